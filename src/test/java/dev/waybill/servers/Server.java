@@ -1,0 +1,107 @@
+package dev.waybill.servers;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.util.List;
+import java.util.Optional;
+
+/** The life of one server, and the faults that a test can put it through. */
+abstract class Server implements AutoCloseable {
+
+    private final Instance instance;
+    private final int port;
+    private final Optional<Tls> tls;
+    private boolean frozen;
+    private boolean closed;
+
+    Server(Instance instance, int port, Optional<Tls> tls) {
+        this.instance = instance;
+        this.port = port;
+        this.tls = tls;
+    }
+
+    public String host() {
+        return Ports.LOOPBACK;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public int tlsPort() {
+        return tls.orElseThrow(() -> new IllegalStateException("This server was started without TLS"))
+                .port();
+    }
+
+    /** Starts the server on its port and data, unless it runs, and returns when it accepts clients. */
+    public synchronized void start() {
+        if (closed) {
+            throw new IllegalStateException("This server is closed");
+        }
+        thaw();
+        if (!instance.isAlive()) {
+            instance.start();
+        }
+        Waiting.until("the server on port " + port + " accepts clients", () -> !instance.isAlive() || accepts());
+        if (!instance.isAlive()) {
+            throw new IllegalStateException("The server ended as it started:\n" + instance.log());
+        }
+    }
+
+    /** Sends SIGKILL and returns when the server is dead. */
+    public synchronized void kill() {
+        if (instance.isAlive()) {
+            instance.kill();
+        }
+        frozen = false;
+    }
+
+    /** Shuts the server down in good order and returns when it has ended. */
+    public synchronized void stop() {
+        thaw();
+        if (instance.isAlive()) {
+            instance.stop();
+        }
+    }
+
+    /** Suspends the server. Its connections stay open and get no answer. */
+    public synchronized void freeze() {
+        if (!frozen) {
+            instance.freeze();
+            frozen = true;
+        }
+    }
+
+    public synchronized void thaw() {
+        if (frozen) {
+            instance.thaw();
+            frozen = false;
+        }
+    }
+
+    /** Kills the server and removes its data. */
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            kill();
+            instance.remove();
+        }
+    }
+
+    String run(List<String> command) {
+        return instance.run(command);
+    }
+
+    /** Says whether the server answers in its protocol. Docker accepts a connection before anything listens. */
+    abstract boolean answers(Socket socket) throws IOException;
+
+    private boolean accepts() {
+        try (Socket socket = new Socket(host(), port)) {
+            socket.setSoTimeout(2000);
+            return answers(socket);
+        } catch (IOException notYet) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.waybill.servers;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.springframework.util.function.SingletonSupplier;
+import org.testcontainers.DockerClientFactory;
+
+/**
+ * Starts real, private servers: in containers when a Docker engine answers, otherwise as processes. Any thread may
+ * call these methods. A server that is not closed ends with the JVM.
+ *
+ * <p>{@code -Dservers=auto|containers|processes} (or {@code SERVERS}) forces one way, and {@code
+ * -Drabbitmq.version=3.10} (or {@code RABBITMQ_VERSION}) picks the broker.
+ */
+public final class Servers {
+
+    private static final Supplier<Launcher> LAUNCHER = SingletonSupplier.of(Servers::chooseLauncher);
+
+    private Servers() {}
+
+    /** Starts a broker with these extra lines in its {@code rabbitmq.conf}. */
+    public static RabbitServer rabbit(String... confLines) {
+        return start(RabbitConfig.onFreePorts(Optional.empty(), confLines));
+    }
+
+    /** Starts a broker that also speaks TLS, with the {@code ca.crt}, {@code server.crt} and {@code server.key} given. */
+    public static RabbitServer rabbitWithTls(Path dir) {
+        return start(RabbitConfig.onFreePorts(Optional.of(Tls.onFreePort(dir))));
+    }
+
+    /** Starts a Redis that syncs every write and evicts nothing, unless these arguments say otherwise. */
+    public static RedisServer redis(String... args) {
+        return start(RedisConfig.onFreePort(Optional.empty(), args));
+    }
+
+    /** Starts a Redis that also speaks TLS, with the {@code ca.crt}, {@code server.crt} and {@code server.key} given. */
+    public static RedisServer redisWithTls(Path dir, String... args) {
+        return start(RedisConfig.onFreePort(Optional.of(Tls.onFreePort(dir)), args));
+    }
+
+    private static RabbitServer start(RabbitConfig config) {
+        return started(new RabbitServer(LAUNCHER.get().rabbit(config), config));
+    }
+
+    private static RedisServer start(RedisConfig config) {
+        return started(new RedisServer(LAUNCHER.get().redis(config), config));
+    }
+
+    private static <S extends Server> S started(S server) {
+        try {
+            server.start();
+            return server;
+        } catch (RuntimeException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    private static Launcher chooseLauncher() {
+        Settings settings = Settings.read();
+        Launcher launcher = switch (settings.way()) {
+            case "auto" -> dockerAnswers() ? new ContainerLauncher(settings) : new ProcessLauncher(settings);
+            case "processes" -> new ProcessLauncher(settings);
+            case "containers" -> {
+                if (!dockerAnswers()) {
+                    throw new IllegalStateException("servers=containers, but no Docker engine answers."
+                            + " Install and start Docker, or leave the setting out.");
+                }
+                yield new ContainerLauncher(settings);
+            }
+            default ->
+                throw new IllegalArgumentException(
+                        "servers must be auto, containers or processes, not " + settings.way());
+        };
+        System.out.println("Servers: " + launcher.describe());
+        return launcher;
+    }
+
+    private static boolean dockerAnswers() {
+        return DockerClientFactory.instance().isDockerAvailable();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.waybill.servers;
+
+import java.util.concurrent.Callable;
+
+/** Keeps checked exceptions out of the launcher's API. */
+final class Unchecked {
+
+    private Unchecked() {}
+
+    static <T> T call(Callable<T> action) {
+        try {
+            return action.call();
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
