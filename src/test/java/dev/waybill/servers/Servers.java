@@ -1,8 +1,11 @@
 package dev.waybill.servers;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 import org.springframework.util.function.SingletonSupplier;
 import org.testcontainers.DockerClientFactory;
 
@@ -60,7 +63,7 @@ public final class Servers {
     private static Launcher chooseLauncher() {
         Settings settings = Settings.read();
         Launcher launcher = switch (settings.way()) {
-            case "auto" -> dockerAnswers() ? new ContainerLauncher(settings) : new ProcessLauncher(settings);
+            case "auto" -> dockerAnswersQuietly() ? new ContainerLauncher(settings) : new ProcessLauncher(settings);
             case "processes" -> new ProcessLauncher(settings);
             case "containers" -> {
                 if (!dockerAnswers()) {
@@ -75,6 +78,20 @@ public final class Servers {
         };
         System.out.println("Servers: " + launcher.describe());
         return launcher;
+    }
+
+    // Testcontainers logs a missing engine as an error, which it is not when processes can stand in.
+    private static boolean dockerAnswersQuietly() {
+        if (!(LoggerFactory.getLogger("org.testcontainers") instanceof Logger logger)) {
+            return dockerAnswers();
+        }
+        Level level = logger.getLevel();
+        logger.setLevel(Level.OFF);
+        try {
+            return dockerAnswers();
+        } finally {
+            logger.setLevel(level);
+        }
     }
 
     private static boolean dockerAnswers() {
