@@ -177,6 +177,22 @@
           <!-- Lets listeners in a jar of your own join through loader.path. -->
           <layout>ZIP</layout>
         </configuration>
+        <executions>
+          <!-- For spring-boot:test-run, whose JVM does not inherit Maven's -D options. -->
+          <execution>
+            <id>default-cli</id>
+            <configuration>
+              <mainClass>dev.waybill.TestWaybillApplication</mainClass>
+              <systemPropertyVariables>
+                <servers>${servers}</servers>
+                <rabbitmq.version>${rabbitmq.version}</rabbitmq.version>
+              </systemPropertyVariables>
+              <!-- Maven applies this block to spring-boot:run too, which then needs the same class path. -->
+              <useTestClasspath>true</useTestClasspath>
+              <additionalClasspathElements>${project.build.testOutputDirectory}</additionalClasspathElements>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
