@@ -1,23 +1,21 @@
 package dev.waybill.servers;
 
-import java.io.IOException;
-import java.net.Socket;
 import java.util.stream.Stream;
 
 /** A RabbitMQ broker with the management plugin and the user {@code guest}, password {@code guest}. */
 public final class RabbitServer extends Server {
 
-    private static final byte[] PROTOCOL_HEADER = {'A', 'M', 'Q', 'P', 0, 0, 9, 1};
+    private static final String PROTOCOL_HEADER = "AMQP\0\0\11\1";
 
-    private final int managementPort;
+    private final RabbitConfig config;
 
     RabbitServer(Instance instance, RabbitConfig config) {
         super(instance, config.port(), config.tls());
-        this.managementPort = config.managementPort();
+        this.config = config;
     }
 
     public int managementPort() {
-        return managementPort;
+        return config.managementPort();
     }
 
     /** Runs {@code rabbitmqctl} and returns its output. Throws if it fails. */
@@ -25,10 +23,11 @@ public final class RabbitServer extends Server {
         return run(Stream.concat(Stream.of("rabbitmqctl"), Stream.of(args)).toList());
     }
 
-    // The broker opens this port last, after its plugins have started.
+    // The broker opens these ports last, after its plugins have started. The TLS one answers with an alert.
     @Override
-    boolean answers(Socket socket) throws IOException {
-        socket.getOutputStream().write(PROTOCOL_HEADER);
-        return socket.getInputStream().read() == Replies.METHOD_FRAME;
+    boolean accepts() {
+        return !probe(port(), PROTOCOL_HEADER).isEmpty()
+                && config.tls().stream()
+                        .noneMatch(tls -> probe(tls.port(), PROTOCOL_HEADER).isEmpty());
     }
 }

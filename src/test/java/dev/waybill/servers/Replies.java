@@ -12,8 +12,7 @@ import java.util.Arrays;
  */
 final class Replies {
 
-    static final int METHOD_FRAME = 1;
-
+    private static final int METHOD_FRAME = 1;
     private static final int HEADER_SIZE = 7;
     private static final int SIZE_OFFSET = 3;
     private static final int BASIC_ACK = (60 << 16) | 80;

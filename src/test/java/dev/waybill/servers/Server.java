@@ -1,5 +1,7 @@
 package dev.waybill.servers;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
@@ -93,15 +95,16 @@ abstract class Server implements AutoCloseable {
         return instance.run(command);
     }
 
-    /** Says whether the server answers in its protocol. Docker accepts a connection before anything listens. */
-    abstract boolean answers(Socket socket) throws IOException;
+    abstract boolean accepts();
 
-    private boolean accepts() {
-        try (Socket socket = new Socket(host(), port)) {
+    /** The start of the reply, or nothing. Connecting proves little: Docker accepts before anything listens. */
+    String probe(int probedPort, String request) {
+        try (Socket socket = new Socket(host(), probedPort)) {
             socket.setSoTimeout(2000);
-            return answers(socket);
+            socket.getOutputStream().write(request.getBytes(US_ASCII));
+            return new String(socket.getInputStream().readNBytes(5), US_ASCII);
         } catch (IOException notYet) {
-            return false;
+            return "";
         }
     }
 }
