@@ -1,0 +1,137 @@
+package dev.waybill.api;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import dev.waybill.message.Limits;
+import dev.waybill.message.Message;
+import dev.waybill.message.MessageIds;
+import dev.waybill.message.Refusal;
+import dev.waybill.message.Traces;
+import dev.waybill.outbox.Submission;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+
+/** A message as a caller has given it, before it is checked. */
+final class Draft {
+
+    private static final Duration LONGEST_DELAY = Duration.ofDays(30);
+
+    @Nullable
+    String id;
+
+    @Nullable
+    String exchange;
+
+    @Nullable
+    String routingKey;
+
+    @Nullable
+    String contentType;
+
+    @Nullable
+    String contentEncoding;
+
+    @Nullable
+    String type;
+
+    @Nullable
+    String correlationId;
+
+    @Nullable
+    String replyTo;
+
+    @Nullable
+    String delay;
+
+    @Nullable
+    String deliverAt;
+
+    @Nullable
+    Payload payload;
+
+    byte @Nullable [] bytes;
+    final Map<String, Object> headers = new HashMap<>();
+
+    /** Takes the id from the {@code Idempotency-Key} header, bare or quoted. */
+    Draft withKey(@Nullable String header) {
+        if (header != null) {
+            String key = MessageIds.check("Idempotency-Key", header.replaceFirst("^\"(.*)\"$", "$1"));
+            if (id != null && !id.equals(key)) {
+                throw Refusal.invalid("id and the Idempotency-Key header differ; give one of them");
+            }
+            id = key;
+        }
+        return this;
+    }
+
+    /** Refuses all that the broker or its client would, so that what is stored can be sent. */
+    Submission check(Limits limits, List<String> exchanges) {
+        if (routingKey == null) {
+            throw Refusal.invalid("routingKey is missing; it is required, and may be empty");
+        }
+        if (exchange != null && !exchanges.contains(exchange)) {
+            throw Refusal.invalid("exchange must be one of waybill.exchanges: " + String.join(", ", exchanges));
+        }
+        Limits.checkShortString("routingKey", routingKey);
+        limits.checkHeaders(headers);
+        if (headers.keySet().stream().noneMatch(Traces::isTraceHeader)) {
+            headers.putAll(Traces.current());
+        }
+        String mediaType = requireNonNullElse(
+                shortString("contentType", contentType),
+                payload == null ? "application/octet-stream" : "application/json");
+        BasicProperties properties = new BasicProperties.Builder()
+                .messageId(id == null ? MessageIds.generate() : MessageIds.check("id", id))
+                .deliveryMode(Message.PERSISTENT)
+                .contentType(mediaType)
+                .contentEncoding(shortString("Content-Encoding", contentEncoding))
+                .type(shortString("type", type))
+                .correlationId(shortString("correlationId", correlationId))
+                .replyTo(shortString("replyTo", replyTo))
+                .headers(headers)
+                .build();
+        byte[] body = body(mediaType);
+        limits.checkPayload(payload == null ? "payloadBase64" : "payload", body.length);
+        return timed(new Message(requireNonNullElse(exchange, exchanges.get(0)), routingKey, properties, body));
+    }
+
+    private byte[] body(String mediaType) {
+        if ((payload == null) == (bytes == null)) {
+            throw Refusal.invalid("give exactly one of payload and payloadBase64");
+        }
+        try {
+            MediaType parsed = MediaType.parseMediaType(mediaType);
+            return payload == null ? requireNonNull(bytes) : payload.bytes(parsed);
+        } catch (InvalidMediaTypeException e) {
+            throw Refusal.invalid("contentType must be a media type such as text/plain");
+        }
+    }
+
+    private Submission timed(Message message) {
+        if (delay != null && deliverAt != null) {
+            throw Refusal.invalid("give at most one of delay and deliverAt");
+        }
+        Duration wait = delay == null ? Duration.ZERO : Values.duration("delay", delay);
+        Instant at = deliverAt == null ? Instant.EPOCH : Values.time("deliverAt", deliverAt);
+        if (wait.isNegative() || wait.compareTo(LONGEST_DELAY) > 0) {
+            throw Refusal.invalid("delay must be from 0s to 30 days");
+        }
+        if (at.isAfter(Instant.now().plus(LONGEST_DELAY))) {
+            throw Refusal.invalid("deliverAt must be within 30 days");
+        }
+        return new Submission(message, wait, at);
+    }
+
+    private static @Nullable String shortString(String field, @Nullable String value) {
+        Limits.checkShortString(field, value);
+        return value == null || value.isEmpty() ? null : value;
+    }
+}

@@ -1,0 +1,116 @@
+package dev.waybill.api;
+
+import dev.waybill.message.Message;
+import dev.waybill.message.Page;
+import dev.waybill.message.Refusal;
+import dev.waybill.outbox.Outbox;
+import dev.waybill.tracking.Waybill;
+import dev.waybill.tracking.Waybills;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Looks up messages, and replays and discards those that the outbox still holds. */
+@RestController
+@RequestMapping("/api/messages")
+@io.swagger.v3.oas.annotations.tags.Tag(name = "Messages")
+class MessageController {
+
+    private enum State {
+        SCHEDULED,
+        PENDING,
+        CONFIRMED,
+        PARKED,
+        DISCARDED
+    }
+
+    private final Waybills waybills;
+    private final Outbox outbox;
+
+    MessageController(Waybills waybills, Outbox outbox) {
+        this.waybills = waybills;
+        this.outbox = outbox;
+    }
+
+    @GetMapping("/{id}")
+    @Operation(summary = "Get a message's waybill")
+    Waybill getMessage(@PathVariable String id) {
+        return Refusal.await(waybills.get(id));
+    }
+
+    @GetMapping
+    @Operation(summary = "List the messages in a state, or find them by correlation id")
+    Page<Waybill> listMessages(
+            @Parameter(description = "scheduled, pending or parked", example = "parked")
+                    @RequestParam(required = false)
+                    @Nullable
+                    String state,
+            @RequestParam(required = false) @Nullable String correlationId,
+            @ParameterObject Filters filters,
+            @ParameterObject Paging paging) {
+        if (correlationId != null) {
+            String wanted = state == null
+                    ? null
+                    : Values.choice("state", state, State.class).name().toLowerCase(Locale.ROOT);
+            return waybills.correlated(correlationId, wanted, filters.selection(), paging.cursor(), paging.size());
+        }
+        if (state == null) {
+            throw Refusal.invalid("give state (scheduled, pending or parked) or correlationId");
+        }
+        return waybills.inState(
+                Values.choice("state", state, Outbox.Listed.class),
+                filters.selection(),
+                paging.cursor(),
+                paging.size());
+    }
+
+    @GetMapping("/{id}/properties")
+    @Operation(summary = "Get a message's properties and headers, while the outbox holds it")
+    Contents getMessageProperties(@PathVariable String id) {
+        return Contents.of(stored(id));
+    }
+
+    @GetMapping(path = "/{id}/payload")
+    @Operation(summary = "Download a message's body, while the outbox holds it")
+    @Downloads
+    ResponseEntity<byte[]> getMessagePayload(@PathVariable String id) {
+        return Contents.download(id, stored(id));
+    }
+
+    @PostMapping("/{id}/replay")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    @Operation(summary = "Send a parked message again, with a fresh budget")
+    Waybill replayMessage(@PathVariable String id) {
+        Refusal.await(outbox.replay(id));
+        Audit.record("replayed message", id);
+        return getMessage(id);
+    }
+
+    @DeleteMapping("/{id}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Operation(summary = "Discard a parked or scheduled message")
+    void discardMessage(@PathVariable String id) {
+        outbox.discard(id);
+        Audit.record("discarded message", id);
+    }
+
+    private Message stored(String id) {
+        return outbox.message(id)
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Reason.NOT_FOUND,
+                        "message %s is %s, so the outbox no longer holds its bytes; a dead letter has its own"
+                                .formatted(id, getMessage(id).state())));
+    }
+}

@@ -1,0 +1,100 @@
+package dev.waybill.api;
+
+import dev.waybill.message.Limits;
+import dev.waybill.message.Page;
+import dev.waybill.message.Refusal;
+import dev.waybill.operations.Replay;
+import dev.waybill.operations.Replays;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.core.json.JsonFactory;
+
+/** Starts, shows and cancels bulk replays. */
+@RestController
+@RequestMapping("/api/replays")
+@io.swagger.v3.oas.annotations.tags.Tag(name = "Replays")
+class ReplayController {
+
+    private final RequestBodies bodies;
+    private final Replays replays;
+    private final JsonFactory json;
+
+    ReplayController(RequestBodies bodies, Replays replays, Limits limits) {
+        this.bodies = bodies;
+        this.replays = replays;
+        this.json = JsonInput.factory(limits);
+    }
+
+    @PostMapping
+    @Operation(summary = "Replay all parked messages or dead letters that match")
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            required = true,
+            content =
+                    @Content(
+                            mediaType = "application/json",
+                            schema = @Schema(implementation = NewReplay.class),
+                            examples = @ExampleObject("{\"source\": \"dead-letters\", \"dryRun\": true}")))
+    @ApiResponse(responseCode = "202", description = "Started")
+    @ApiResponse(responseCode = "200", description = "Counted, for a dry run")
+    ResponseEntity<Replay> startReplay(HttpServletRequest request) throws IOException {
+        NewReplay wanted;
+        try (InputStream body = bodies.open(request, MediaType.APPLICATION_JSON)) {
+            wanted = JsonInput.read(json, body, NewReplay::read)
+                    .orElseThrow(() -> Refusal.invalid("the request body is empty; give at least source"));
+        }
+        if (wanted.dryRun()) {
+            return ResponseEntity.ok(replays.dryRun(wanted.source(), wanted.selection(), wanted.perSecond()));
+        }
+        Replay replay = replays.start(wanted.source(), wanted.selection(), wanted.perSecond());
+        Audit.record(
+                "started replay",
+                "%s of %d %s: %s"
+                        .formatted(
+                                replay.id(), replay.matched(), replay.source().label(), replay.filters()));
+        return ResponseEntity.accepted()
+                .header(HttpHeaders.LOCATION, "/api/replays/" + replay.id())
+                .body(replay);
+    }
+
+    @GetMapping
+    @Operation(summary = "List bulk replays")
+    Page<Replay> listReplays(
+            @RequestParam(required = false) @Nullable String since,
+            @RequestParam(required = false) @Nullable String until,
+            @ParameterObject Paging paging) {
+        return replays.list(
+                new Filters(null, null, null, null, since, until).selection(), paging.cursor(), paging.size());
+    }
+
+    @GetMapping("/{id}")
+    @Operation(summary = "Get a bulk replay's progress")
+    Replay getReplay(@PathVariable String id) {
+        return replays.get(id);
+    }
+
+    @DeleteMapping("/{id}")
+    @Operation(summary = "Cancel a bulk replay")
+    Replay cancelReplay(@PathVariable String id) {
+        Replay replay = replays.cancel(id);
+        Audit.record("cancelled replay", id);
+        return replay;
+    }
+}

@@ -1,0 +1,108 @@
+package dev.waybill.api.access;
+
+import static org.springframework.http.HttpMethod.GET;
+import static org.springframework.http.HttpMethod.POST;
+
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.boot.actuate.autoconfigure.endpoint.web.WebEndpointProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.http.HttpHeaders;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
+import org.springframework.security.config.observation.SecurityObservationSettings;
+import org.springframework.security.core.AuthenticationException;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
+import org.springframework.security.web.authentication.AuthenticationFilter;
+import org.springframework.security.web.authentication.logout.LogoutFilter;
+
+/** Which role may call which route. A route that is not named here is for operators. */
+@Configuration(proxyBeanMethods = false)
+class AccessRules {
+
+    private static final String PUBLISHER = Role.PUBLISHER.name();
+    private static final String VIEWER = Role.VIEWER.name();
+    private static final String OPERATOR = Role.OPERATOR.name();
+
+    private static final String CONTENT_POLICY =
+            "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+    @Bean
+    SecurityFilterChain access(
+            HttpSecurity http,
+            SecuritySettings settings,
+            Tokens tokens,
+            Exposure exposure,
+            WebEndpointProperties endpoints) {
+        String actuator = endpoints.getBasePath();
+        http.authorizeHttpRequests(routes -> routes.dispatcherTypeMatchers(DispatcherType.ASYNC, DispatcherType.ERROR)
+                .permitAll()
+                .requestMatchers(POST, "/api/messages", "/api/batches", "/api/exchanges/*/messages")
+                .hasAnyAuthority(PUBLISHER, OPERATOR)
+                .requestMatchers(GET, "/api/messages/*")
+                .hasAnyAuthority(PUBLISHER, VIEWER, OPERATOR)
+                .requestMatchers(
+                        GET,
+                        "/api/messages",
+                        "/api/messages/*/properties",
+                        "/api/dead-letters",
+                        "/api/dead-letters/*",
+                        "/api/replays",
+                        "/api/replays/*",
+                        "/api/queues")
+                .hasAnyAuthority(VIEWER, OPERATOR)
+                .requestMatchers(actuator + "/health/liveness", actuator + "/health/readiness")
+                .permitAll()
+                .requestMatchers(
+                        GET,
+                        actuator + "/health/**",
+                        actuator + "/info",
+                        actuator + "/outbox/**",
+                        actuator + "/prometheus")
+                .hasAnyAuthority(VIEWER, OPERATOR)
+                .requestMatchers("/v3/api-docs*", "/v3/api-docs/**", "/swagger-ui.html", "/swagger-ui/**")
+                .permitAll()
+                .anyRequest()
+                .hasAuthority(OPERATOR));
+        if (settings.isOpen()) {
+            http.anonymous(everyone -> everyone.principal("anonymous").authorities(OPERATOR));
+        } else {
+            http.addFilterBefore(bearerTokens(tokens), AnonymousAuthenticationFilter.class);
+        }
+        return http.addFilterBefore(new BrowserGuard(settings.isOpen() && exposure.isLoopback()), LogoutFilter.class)
+                .exceptionHandling(errors -> errors.authenticationEntryPoint(AccessRules::askForToken)
+                        .accessDeniedHandler((request, response, denied) ->
+                                response.sendError(403, "this token's role may not make this call")))
+                .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(CONTENT_POLICY)))
+                // There are no cookies and no sessions, so a forged request carries no credentials.
+                .csrf(AbstractHttpConfigurer::disable)
+                .sessionManagement(AbstractHttpConfigurer::disable)
+                .requestCache(AbstractHttpConfigurer::disable)
+                .logout(AbstractHttpConfigurer::disable)
+                .build();
+    }
+
+    /** The request's own span is enough. */
+    @Bean
+    SecurityObservationSettings noSpansOfItsOwn() {
+        return SecurityObservationSettings.noObservations();
+    }
+
+    private static AuthenticationFilter bearerTokens(Tokens tokens) {
+        AuthenticationFilter filter = new AuthenticationFilter(tokens, Tokens::claimOf);
+        filter.setSuccessHandler((request, response, caller) -> {});
+        filter.setFailureHandler(AccessRules::askForToken);
+        return filter;
+    }
+
+    private static void askForToken(
+            HttpServletRequest request, HttpServletResponse response, AuthenticationException cause)
+            throws IOException {
+        response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+        response.sendError(401, "send a valid token in the header 'Authorization: Bearer <token>'");
+    }
+}

@@ -1,0 +1,37 @@
+package dev.waybill.broker;
+
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+
+/** The {@code batch} mode: send a group and wait until all of it is confirmed. */
+final class BatchConfirms implements Sender {
+
+    private final Channel channel;
+    private final MandatoryChannel mandatory;
+    private final Duration timeout;
+
+    BatchConfirms(Channel channel, Duration timeout) throws IOException {
+        this.channel = channel;
+        this.mandatory = new MandatoryChannel(channel);
+        this.timeout = timeout;
+        channel.confirmSelect();
+    }
+
+    @Override
+    public void send(List<Attempt> group) throws IOException, InterruptedException, TimeoutException {
+        mandatory.publish(group);
+        if (channel.waitForConfirms(timeout.toMillis())) {
+            group.forEach(Attempt::acked);
+        } else if (group.size() == 1) {
+            group.get(0).end(Verdict.NACKED);
+        } else {
+            // The wait does not say which was nacked, so the group goes again, one at a time.
+            for (Attempt attempt : group) {
+                send(List.of(attempt.again()));
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.waybill.broker;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The arguments of the three kinds of queue. A queue's arguments cannot be changed, so these depend
+ * on no setting but its name.
+ */
+final class QueueArguments {
+
+    /** A backstop for a message that never gets as far as being counted by the inbox. */
+    private static final int WORK_DELIVERY_LIMIT = 100;
+
+    /** Without a limit RabbitMQ 4 deletes after 20 redeliveries, and with -1 RabbitMQ 3.10 deletes after one. */
+    private static final int NO_DELIVERY_LIMIT = Integer.MAX_VALUE;
+
+    private QueueArguments() {}
+
+    static Map<String, Object> work(String deadLetterQueue) {
+        return deadLettering(WORK_DELIVERY_LIMIT, deadLetterQueue);
+    }
+
+    /** Nobody consumes a retry queue: its messages expire, and so go back to the work queue. */
+    static Map<String, Object> retry(String workQueue, Duration delay) {
+        Map<String, Object> arguments = deadLettering(NO_DELIVERY_LIMIT, workQueue);
+        arguments.put("x-message-ttl", delay.toMillis());
+        return arguments;
+    }
+
+    static Map<String, Object> deadLetters() {
+        return quorum(NO_DELIVERY_LIMIT);
+    }
+
+    private static Map<String, Object> deadLettering(int deliveryLimit, String target) {
+        Map<String, Object> arguments = quorum(deliveryLimit);
+        arguments.put("x-dead-letter-exchange", "");
+        arguments.put("x-dead-letter-routing-key", target);
+        // Dead-lettering is at most once unless both of these are set.
+        arguments.put("x-dead-letter-strategy", "at-least-once");
+        arguments.put("x-overflow", "reject-publish");
+        return arguments;
+    }
+
+    private static Map<String, Object> quorum(int deliveryLimit) {
+        return new HashMap<>(Map.of("x-queue-type", "quorum", "x-delivery-limit", deliveryLimit));
+    }
+}

@@ -1,0 +1,100 @@
+package dev.waybill.broker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waybill.message.Durations;
+import dev.waybill.message.Require;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * One queue, and how Waybill consumes it.
+ *
+ * @param declare false for a queue that is owned elsewhere, which Waybill only looks for and binds
+ * @param requeues how often a failed message goes straight back to the queue
+ * @param retryDelays the waits before the attempts that follow the requeues
+ * @param handlerTimeout how long one attempt may take
+ * @param concurrency how many handlers run at once on each instance
+ * @param prefetch how many deliveries wait for each handler
+ */
+public record QueueSettings(
+        String name,
+        @DefaultValue List<Binding> bindings,
+        @DefaultValue("true") boolean declare,
+        @DefaultValue("2") int requeues,
+        @DefaultValue({"5s", "30s", "5m"}) List<Duration> retryDelays,
+        @DefaultValue("30s") Duration handlerTimeout,
+        @DefaultValue("4") int concurrency,
+        @DefaultValue("50") int prefetch,
+        @Nullable Webhook webhook) {
+
+    public QueueSettings {
+        TopologySettings.checkName("waybill.queues[].name", name, declare);
+        String setting = "waybill.queues[" + name + "]";
+        Require.between(setting + ".requeues", requeues, 0, 20);
+        Require.between(setting + ".retry-delays (their number)", retryDelays.size(), 0, 20);
+        for (Duration delay : retryDelays) {
+            Require.between(setting + ".retry-delays", delay, Duration.ofMillis(1), Duration.ofDays(30));
+        }
+        // The broker closes a channel that leaves a delivery unacked for 30 minutes.
+        Require.between(setting + ".handler-timeout", handlerTimeout, Duration.ofMillis(100), Duration.ofMinutes(25));
+        Require.between(setting + ".concurrency", concurrency, 1, 200);
+        Require.between(setting + ".prefetch", prefetch, 1, 2000);
+    }
+
+    public String retryQueue(Duration delay) {
+        return name + ".retry." + Durations.format(delay);
+    }
+
+    public List<String> retryQueues() {
+        return retryDelays.stream().map(this::retryQueue).distinct().toList();
+    }
+
+    List<String> withRetryQueues() {
+        return Stream.concat(Stream.of(name), retryQueues().stream()).toList();
+    }
+
+    /**
+     * One binding of the queue.
+     *
+     * @param arguments what a headers exchange matches on
+     */
+    public record Binding(
+            String exchange,
+            @DefaultValue("") String routingKey,
+            @DefaultValue Map<String, String> arguments) {
+
+        public Binding {
+            Require.text("waybill.queues[].bindings[].exchange", exchange);
+            Require.that(
+                    routingKey.getBytes(UTF_8).length <= 255,
+                    "waybill.queues[].bindings[].routing-key",
+                    "is longer than 255 bytes");
+        }
+    }
+
+    /**
+     * Where the queue's messages are POSTed.
+     *
+     * @param secret whsec_ and the Base64 of the signing key; without one, calls are not signed
+     */
+    public record Webhook(String url, @Nullable String secret) {
+
+        public Webhook {
+            Require.text("waybill.queues[].webhook.url", url);
+            if (secret != null) {
+                Require.text("waybill.queues[].webhook.secret", secret);
+            }
+        }
+
+        /** Both parts may be secret. */
+        @Override
+        public String toString() {
+            return "Webhook";
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.waybill.deadletter;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.waybill.broker.Publisher;
+import dev.waybill.broker.Verdict;
+import dev.waybill.inbox.QueuedMessage;
+import dev.waybill.message.Digest;
+import dev.waybill.message.Headers;
+import dev.waybill.message.Message;
+import dev.waybill.message.MessageCodec;
+import dev.waybill.message.Refusal;
+import dev.waybill.store.Fields;
+import dev.waybill.store.GroupCommit;
+import dev.waybill.store.Script;
+import dev.waybill.store.Store;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import org.springframework.stereotype.Component;
+
+/**
+ * Sends a dead letter back to the one queue that failed, with a fresh budget: claim it, publish it,
+ * and remove it on the confirm. If the process dies before that, the claim lapses and the letter stays.
+ */
+@Component
+public final class DeadLetterReplay {
+
+    private static final Duration CLAIM_TIME = Duration.ofSeconds(10);
+
+    private final DeadLetters letters;
+    private final Publisher publisher;
+    private final GroupCommit claims;
+    private final GroupCommit ends;
+
+    DeadLetterReplay(DeadLetters letters, Publisher publisher, Store store) {
+        this.letters = letters;
+        this.publisher = publisher;
+        this.claims = store.group(Script.named("deadletter/claim"), CLAIM_TIME.toMillis());
+        this.ends = store.group(Script.named("deadletter/replayed"));
+    }
+
+    /** Completes when the queue has the message, or fails with a {@link Refusal}. */
+    public CompletableFuture<DeadLetter> replay(String key) {
+        int partition = letters.partitionOf(key);
+        if (!publisher.isReady()) {
+            return CompletableFuture.failedFuture(
+                    unavailable("it is " + publisher.state().label()));
+        }
+        String owner = Digest.random();
+        return claims.submit(partition, key, owner).thenCompose(claim -> {
+            DeadLetters.check(key, claim.get(0));
+            Fields fields = claim.get(1).fields();
+            DeadLetter letter = DeadLetter.of(key, fields);
+            return publisher
+                    .publish(copyOf(letter, MessageCodec.decode(claim.get(2).bytes()), fields.number("generation")))
+                    .thenCompose(verdict -> ends.submit(partition, key, owner, verdict.isConfirmed() ? 1 : 0)
+                            .thenApply(ended -> {
+                                check(letter, verdict);
+                                return letter;
+                            }))
+                    .orTimeout(CLAIM_TIME.toMillis(), MILLISECONDS)
+                    .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                            failure instanceof TimeoutException ? unavailable("no confirm yet") : failure));
+        });
+    }
+
+    private static Message copyOf(DeadLetter letter, Message message, long generation) {
+        QueuedMessage queued = new QueuedMessage(letter.queue(), message, true, 0, generation);
+        Message copy = queued.copyFor(letter.queue(), 0, generation);
+        // Messages with no id share a count by their bytes. A stamp gives this one its own.
+        return queued.id() == null ? copy.withHeaders(Map.of(Headers.STAMP, Digest.random())) : copy;
+    }
+
+    private static void check(DeadLetter letter, Verdict verdict) {
+        if (verdict.isConfirmed()) {
+            return;
+        }
+        if (!verdict.spendsAttempt() || verdict.kind() == Verdict.Kind.TIMEOUT) {
+            throw unavailable(verdict.detail());
+        }
+        throw new Refusal(
+                Refusal.Reason.NOT_TAKEN,
+                "queue '%s' did not take the message (%s); the dead letter is kept"
+                        .formatted(letter.queue(), verdict.detail()));
+    }
+
+    private static Refusal unavailable(String why) {
+        return new Refusal(
+                Refusal.Reason.UNAVAILABLE, "RabbitMQ is not available (" + why + "); the dead letter is kept");
+    }
+}

@@ -1,0 +1,177 @@
+package dev.waybill.deadletter;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.broker.QueueCounts;
+import dev.waybill.broker.QueueSettings;
+import dev.waybill.broker.TopologySettings;
+import dev.waybill.inbox.QueuedMessage;
+import dev.waybill.message.Digest;
+import dev.waybill.message.Message;
+import dev.waybill.message.MessageCodec;
+import dev.waybill.message.Page;
+import dev.waybill.message.Refusal;
+import dev.waybill.message.Selection;
+import dev.waybill.message.Text;
+import dev.waybill.store.Fields;
+import dev.waybill.store.GroupCommit;
+import dev.waybill.store.Index;
+import dev.waybill.store.Reply;
+import dev.waybill.store.Script;
+import dev.waybill.store.Store;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** The dead-letter store in Redis. Reading it changes nothing, there or on the broker. */
+@Component
+public final class DeadLetters {
+
+    private static final Script READ = Script.named("deadletter/read");
+    private static final Script DISCARD = Script.named("deadletter/discard");
+    private static final Script TOTALS = Script.named("deadletter/totals");
+    private static final Pattern KEY = Pattern.compile("(\\d{1,3})-[\\w-]{22}");
+
+    /** The size of the store, with the dead letters of each configured queue. */
+    public record Totals(boolean hasRoom, long count, long bytes, Map<String, Long> byQueue) {}
+
+    private final Store store;
+    private final TopologySettings topology;
+    private final QueueCounts counts;
+    private final long maxBytes;
+    private final GroupCommit collects;
+
+    DeadLetters(Store store, DeadLetterSettings settings, TopologySettings topology, QueueCounts counts) {
+        this.store = store;
+        this.topology = topology;
+        this.counts = counts;
+        this.maxBytes = store.partitions().share(settings.maxBytes().toBytes());
+        this.collects = store.replicatedGroup(Script.named("deadletter/collect"), maxBytes);
+    }
+
+    /** The filters on id, routing key, queue and time use an index; the one on the error looks at each. */
+    public Page<DeadLetter> list(Selection selection, @Nullable String cursor, int limit) {
+        return indexFor(selection)
+                .page(
+                        selection,
+                        cursor,
+                        limit,
+                        row -> Optional.of(DeadLetter.of(row.name(), row.fields()))
+                                .filter(letter -> selection.matches(
+                                        letter.queue(), letter.routingKey(), letter.id(), letter.error())));
+    }
+
+    public DeadLetter.Opened open(String key) {
+        Reply stored = store.ask(READ, partitionOf(key), key);
+        if (stored.get(0).fields().isEmpty()) {
+            throw unknown(key);
+        }
+        return new DeadLetter.Opened(
+                DeadLetter.of(key, stored.get(0).fields()),
+                MessageCodec.decode(stored.get(1).bytes()));
+    }
+
+    public void discard(String key) {
+        check(key, store.ask(DISCARD, partitionOf(key), key).get(0));
+    }
+
+    public Totals totals() {
+        List<String> queues =
+                topology.queues().stream().map(QueueSettings::name).toList();
+        Object[] arguments = Stream.concat(
+                        Stream.of(maxBytes), queues.stream().map(queue -> Index.term("queue", queue)))
+                .toArray();
+        List<Reply> partitions = store.askAll(TOTALS, arguments);
+        ToLongFunction<UnaryOperator<Reply>> sum =
+                part -> partitions.stream().map(part).mapToLong(Reply::number).sum();
+        Map<String, Long> byQueue = new HashMap<>();
+        for (String queue : queues) {
+            byQueue.put(queue, sum.applyAsLong(reply -> reply.get(3).get(queues.indexOf(queue))));
+        }
+        return new Totals(
+                sum.applyAsLong(reply -> reply.get(0)) == partitions.size(),
+                sum.applyAsLong(reply -> reply.get(1)),
+                sum.applyAsLong(reply -> reply.get(2)),
+                byQueue);
+    }
+
+    /** How many still wait on the broker, or null while it cannot be asked. */
+    public @Nullable Long uncollected() {
+        return topology.queues().isEmpty()
+                ? Long.valueOf(0)
+                : counts.of(topology.deadLetterQueue())
+                        .map(QueueCounts.Count::ready)
+                        .orElse(null);
+    }
+
+    /** True once the store has it, or has no need of it; false when the store is full. */
+    CompletableFuture<Boolean> collect(Death death) {
+        QueuedMessage queued = death.queued();
+        QueuedMessage.Identity identity = queued.identity();
+        Message message = death.toKeep();
+        int partition = identity.partition(store.partitions());
+        // Two messages with no id may have the same bytes, and neither may replace the other.
+        String key = partition + "-" + (queued.id() == null ? Digest.of(Digest.random()) : identity.fingerprint());
+        String shownId = requireNonNullElse(message.id(), "");
+        return collects.submit(
+                        partition,
+                        identity.with(
+                                queued.generation(),
+                                key,
+                                shownId,
+                                message.routingKey(),
+                                Index.term("queue", queued.queue()),
+                                Index.term("routingKey", message.routingKey()),
+                                Index.term("id", shownId),
+                                Fields.stored(death.brokersError()),
+                                MessageCodec.encode(message)))
+                .thenApply(result -> !result.text().equals("full"));
+    }
+
+    int partitionOf(String key) {
+        Matcher parts = KEY.matcher(key);
+        if (!parts.matches()
+                || Integer.parseInt(parts.group(1)) >= store.partitions().count()) {
+            throw unknown(key);
+        }
+        return Integer.parseInt(parts.group(1));
+    }
+
+    /** Refuses the call if the script found no letter, or one that a replay has claimed. */
+    static void check(String key, Reply result) {
+        if (result.text().equals("unknown")) {
+            throw unknown(key);
+        }
+        if (result.text().equals("busy")) {
+            throw new Refusal(
+                    Refusal.Reason.WRONG_STATE, "dead letter " + key + " is being replayed; look again in a moment");
+        }
+    }
+
+    private static Refusal unknown(String key) {
+        return new Refusal(
+                Refusal.Reason.NOT_FOUND,
+                "no dead letter has the key " + Text.oneLine(key) + "; it may have been replayed or discarded");
+    }
+
+    private Index indexFor(Selection selection) {
+        String term = "";
+        if (selection.id() != null) {
+            term = Index.term("id", selection.id());
+        } else if (selection.routingKey() != null) {
+            term = Index.term("routingKey", selection.routingKey());
+        } else if (selection.queue() != null) {
+            term = Index.term("queue", selection.queue());
+        }
+        return new Index(store, term.isEmpty() ? "dead" : "deadBy", term, "letter");
+    }
+}

@@ -1,0 +1,42 @@
+package dev.waybill.inbox;
+
+import dev.waybill.broker.QueueCounts;
+import dev.waybill.broker.QueueSettings;
+import dev.waybill.broker.TopologySettings;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.stereotype.Component;
+
+/** The {@code consumers} part of health: queues that nobody consumes, and handlers that hang. It only informs. */
+@Component("consumersHealthIndicator")
+final class ConsumerHealth implements HealthIndicator {
+
+    private final TopologySettings settings;
+    private final QueueCounts counts;
+    private final Consumers consumers;
+
+    ConsumerHealth(TopologySettings settings, QueueCounts counts, Consumers consumers) {
+        this.settings = settings;
+        this.counts = counts;
+        this.consumers = consumers;
+    }
+
+    @Override
+    public Health health() {
+        List<String> unconsumed = settings.queues().stream()
+                .map(QueueSettings::name)
+                .filter(queue ->
+                        counts.of(queue).filter(count -> count.consumers() == 0).isPresent())
+                .toList();
+        Map<String, Integer> stuck = new TreeMap<>();
+        consumers.byQueue().forEach((queue, consumer) -> stuck.put(queue, consumer.stuckHandlers()));
+        stuck.values().removeIf(threads -> threads == 0);
+        return Health.up()
+                .withDetail("queuesWithNoConsumer", unconsumed)
+                .withDetail("stuckHandlers", stuck)
+                .build();
+    }
+}

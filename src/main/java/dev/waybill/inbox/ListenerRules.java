@@ -1,0 +1,154 @@
+package dev.waybill.inbox;
+
+import com.rabbitmq.client.Channel;
+import dev.waybill.broker.QueueSettings;
+import dev.waybill.broker.TopologySettings;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpoint;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.stereotype.Component;
+
+/** Stops the start for a listener that would void the promises, and shows the cure. */
+@Component
+final class ListenerRules implements SmartLifecycle {
+
+    private final RabbitListenerEndpointRegistry registry;
+    private volatile boolean checked;
+
+    ListenerRules(RabbitListenerEndpointRegistry registry) {
+        this.registry = registry;
+    }
+
+    /** The configured queue that the listener consumes. */
+    static QueueSettings queueOf(
+            @Nullable RabbitListenerEndpoint given, TopologySettings settings, Set<String> consumed) {
+        if (!(given instanceof MethodRabbitListenerEndpoint endpoint) || endpoint.getMethod() == null) {
+            throw new IllegalStateException(
+                    "A listener is not an annotated method, so its parameter has no type to be read as."
+                            + " Put @RabbitListener on a method, not on its class");
+        }
+        Method method = endpoint.getMethod();
+        checkSignature(method);
+        checkAttributes(endpoint, method);
+        List<String> names = Stream.concat(
+                        endpoint.getQueueNames().stream(),
+                        endpoint.getQueues().stream().map(org.springframework.amqp.core.Queue::getName))
+                .toList();
+        check(names.size() == 1, method, "must name one queue. Repeat @RabbitListener for each further queue");
+        String name = names.get(0);
+        QueueSettings queue = settings.queue(name)
+                .orElseThrow(() -> refusal(
+                        method, """
+                listens to %s, which is not in waybill.queues, so it would have no retries and no dead letters. Add it:
+                waybill:
+                  queues:
+                    - name: %1$s
+                      bindings: [{exchange: %s, routing-key: "..."}]""".formatted(name, settings.exchanges().get(0).name())));
+        check(
+                queue.webhook() == null,
+                method,
+                "listens to " + name
+                        + ", which also has a webhook, and each would get only some messages. Give each its own queue");
+        check(
+                !consumed.contains(name),
+                method,
+                "listens to " + name
+                        + ", which has another listener, and each would get only some messages. Give each its own queue");
+        return queue;
+    }
+
+    private static void checkSignature(Method method) {
+        check(
+                method.getReturnType() == void.class,
+                method,
+                "returns a value, which Spring would send or await with no confirm. Make it void, and throw to fail");
+        check(
+                Stream.of(method.getParameterTypes()).noneMatch(Channel.class::isAssignableFrom),
+                method,
+                "takes a Channel, but Waybill settles each delivery itself. Remove the parameter; return to ack and throw to nack");
+        check(
+                !AnnotatedElementUtils.hasAnnotation(method, Async.class),
+                method,
+                "is @Async, so it would be acked before it has run. Remove @Async and raise the queue's concurrency");
+    }
+
+    private static void checkAttributes(MethodRabbitListenerEndpoint endpoint, Method method) {
+        check(
+                endpoint.getAckMode() == null || endpoint.getAckMode() == AcknowledgeMode.MANUAL,
+                method,
+                "sets ackMode. Remove it; Waybill acks manually");
+        check(
+                !Boolean.TRUE.equals(endpoint.getBatchListener()),
+                method,
+                "sets batch, but each message has its own outcome. Remove it");
+        check(
+                endpoint.getConcurrency() == null && endpoint.getTaskExecutor() == null,
+                method,
+                "sets concurrency or executor. Remove it, and set the queue's concurrency in waybill.queues");
+        check(
+                !Boolean.FALSE.equals(endpoint.getAutoStartup()),
+                method,
+                "sets autoStartup. Remove it, and pause the queue through the API");
+        for (RabbitListener annotation :
+                AnnotatedElementUtils.findMergedRepeatableAnnotations(method, RabbitListener.class)) {
+            check(
+                    annotation.errorHandler().isEmpty()
+                            && annotation.returnExceptions().isEmpty(),
+                    method,
+                    "sets errorHandler or returnExceptions, which would hide a failure. Remove it, and catch inside the method");
+            check(
+                    annotation.bindings().length == 0 && annotation.queuesToDeclare().length == 0,
+                    method,
+                    "declares its own queue. Use queues = \"...\", and declare the queue in waybill.queues");
+        }
+    }
+
+    private static void check(boolean condition, Method method, String problemAndCure) {
+        if (!condition) {
+            throw refusal(method, problemAndCure);
+        }
+    }
+
+    private static IllegalStateException refusal(Method method, String problemAndCure) {
+        return new IllegalStateException("The listener %s.%s %s"
+                .formatted(method.getDeclaringClass().getName(), method.getName(), problemAndCure));
+    }
+
+    /** Listeners are registered by now, and none has started. */
+    @Override
+    public void start() {
+        for (String id : registry.getListenerContainerIds()) {
+            if (!(registry.getListenerContainer(id) instanceof ManualContainer)) {
+                throw new IllegalStateException(
+                        "The listener " + id + " has a container factory of its own, so nothing would record"
+                                + " or bound its attempts. Remove containerFactory from its @RabbitListener");
+            }
+        }
+        checked = true;
+    }
+
+    @Override
+    public void stop() {
+        checked = false;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return checked;
+    }
+
+    @Override
+    public int getPhase() {
+        return 0;
+    }
+}

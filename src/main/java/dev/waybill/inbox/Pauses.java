@@ -1,0 +1,54 @@
+package dev.waybill.inbox;
+
+import dev.waybill.message.Refusal;
+import dev.waybill.store.Partitions;
+import dev.waybill.store.Reply;
+import dev.waybill.store.Script;
+import dev.waybill.store.Store;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** The queues that an operator has paused. They are kept in Redis, so they hold on every instance and across restarts. */
+@Component
+public final class Pauses {
+
+    private static final Script PAUSE = Script.named("inbox/pause");
+    private static final Script PAUSED = Script.named("inbox/paused");
+
+    private final Store store;
+    private volatile @Nullable Set<String> lastSeen;
+
+    Pauses(Store store) {
+        this.store = store;
+    }
+
+    /** Instances follow within a second. */
+    public void set(String queue, boolean paused) {
+        store.ask(PAUSE, Partitions.FIRST, queue, paused ? 1 : 0);
+        refresh();
+    }
+
+    public Set<String> all() {
+        return store.ask(PAUSED, Partitions.FIRST).list().stream()
+                .map(Reply::text)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** False too until Redis has been read once. */
+    boolean mayRun(String queue) {
+        Set<String> paused = lastSeen;
+        return paused != null && !paused.contains(queue);
+    }
+
+    @Scheduled(fixedDelay = 300)
+    void refresh() {
+        try {
+            lastSeen = all();
+        } catch (Refusal redisIsAway) {
+            // Nobody can pause or resume meanwhile, so what was last seen still holds.
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.waybill.inbox;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.message.Digest;
+import dev.waybill.message.Headers;
+import dev.waybill.message.Message;
+import dev.waybill.message.Text;
+import dev.waybill.store.Partitions;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as one queue has it, whether it came straight from its publisher or is a copy that
+ * Waybill made for a retry, a dead letter or a replay.
+ *
+ * @param message has the exchange and routing key that it was first published with
+ * @param attempts how many had failed when the copy was made
+ * @param generation how often it has been replayed
+ */
+public record QueuedMessage(String queue, Message message, boolean isCopy, long attempts, long generation) {
+
+    /** Names the queue that a copy was made for. */
+    public static final String QUEUE = "waybill-queue";
+
+    private static final String EXCHANGE = "waybill-exchange";
+    private static final String ROUTING_KEY = "waybill-routing-key";
+    private static final String ATTEMPTS = "waybill-attempts";
+    private static final String GENERATION = "waybill-generation";
+
+    /** The headers that only say how a copy travels. */
+    static final Set<String> ROUTE_HEADERS = Set.of(QUEUE, EXCHANGE, ROUTING_KEY, ATTEMPTS, GENERATION);
+
+    /**
+     * Reads a message that has reached the queue. A handler may forward a copy with all its headers,
+     * so they count only where a copy would arrive: in the queue that they name, by the default exchange.
+     */
+    public static QueuedMessage arrived(String queue, Message arrived) {
+        String exchange = arrived.header(EXCHANGE);
+        String routingKey = arrived.header(ROUTING_KEY);
+        if (!arrived.exchange().isEmpty()
+                || !queue.equals(arrived.header(QUEUE))
+                || exchange == null
+                || routingKey == null) {
+            return new QueuedMessage(queue, arrived, false, 0, 0);
+        }
+        Message original =
+                new Message(Text.cut(exchange, 255), Text.cut(routingKey, 255), arrived.properties(), arrived.body());
+        return new QueuedMessage(queue, original, true, count(arrived, ATTEMPTS), count(arrived, GENERATION));
+    }
+
+    /** The id, if it has one that can tell it from other messages. Bytes that are not UTF-8 all read alike. */
+    public @Nullable String id() {
+        String id = message.id();
+        return id == null || id.isEmpty() || id.contains("\uFFFD") ? null : id;
+    }
+
+    /** Hashes the body, so keep the result. */
+    public Identity identity() {
+        String id = requireNonNullElse(id(), "");
+        String stamp = Text.cut(requireNonNullElse(message.header(Headers.STAMP), ""), 64);
+        String digest = message.contentDigest();
+        return new Identity(id, stamp, digest, Digest.of(queue, id, stamp, digest), queue);
+    }
+
+    /** A copy for the default exchange to take to one queue, and to no other that the original reached. */
+    public Message copyFor(String target, long failedAttempts, long inGeneration) {
+        return new Message("", target, Republishing.properties(message.properties(), isCopy), message.body())
+                .withHeaders(Map.of(
+                        QUEUE, queue,
+                        EXCHANGE, message.exchange(),
+                        ROUTING_KEY, message.routingKey(),
+                        ATTEMPTS, failedAttempts,
+                        GENERATION, inGeneration));
+    }
+
+    private static long count(Message message, String header) {
+        return message.headers().get(header) instanceof Number number ? Math.max(0, number.intValue()) : 0;
+    }
+
+    /**
+     * What makes a delivery a repeat of another: the same queue, id, stamp and content.
+     *
+     * @param id empty when the message has none
+     * @param fingerprint stands for all the rest
+     */
+    public record Identity(String id, String stamp, String digest, String fingerprint, String queue) {
+
+        public int partition(Partitions partitions) {
+            return partitions.of(id.isEmpty() ? fingerprint : id);
+        }
+
+        /** A script's item: the five arguments that name the delivery, and then these. */
+        public Object[] with(Object... more) {
+            Object[] item = Arrays.copyOf(new Object[] {id, stamp, digest, fingerprint, queue}, 5 + more.length);
+            System.arraycopy(more, 0, item, 5, more.length);
+            return item;
+        }
+    }
+}

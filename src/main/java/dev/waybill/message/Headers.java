@@ -1,0 +1,26 @@
+package dev.waybill.message;
+
+import java.util.regex.Pattern;
+
+/** The headers that Waybill adds to a message, and those that a caller may not set. */
+public final class Headers {
+
+    public static final String PREFIX = "waybill-";
+
+    /** Tells one acceptance of an id from a later one. */
+    public static final String STAMP = "waybill-stamp";
+
+    public static final String ACCEPTED_AT = "waybill-accepted-at";
+
+    private static final Pattern RESERVED = Pattern.compile(
+            "b?cc|retry-count|springBatchFormat|(waybill-|spring_|amqp_|x-(first|last)-death-).*|__.*TypeId__"
+                    + "|x-(death|delivery-count|acquired-count|delay|stream-offset|invalid-headers)",
+            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+    private Headers() {}
+
+    /** Whether the broker, Spring or Waybill would act on a header of this name. */
+    static boolean isReserved(String name) {
+        return RESERVED.matcher(name).matches();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.waybill.message;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as AMQP carries it. The properties are the client's own, so that nothing is altered on
+ * the way to Redis and back.
+ */
+@SuppressWarnings("ArrayRecordComponent") // bodies are large, and are neither copied nor compared
+public record Message(String exchange, String routingKey, BasicProperties properties, byte[] body) {
+
+    public static final int PERSISTENT = 2;
+
+    /** The AMQP {@code message_id}; other publishers may set none. */
+    public @Nullable String id() {
+        return properties.getMessageId();
+    }
+
+    public Map<String, Object> headers() {
+        return requireNonNullElse(properties.getHeaders(), Map.of());
+    }
+
+    public @Nullable String header(String name) {
+        return Objects.toString(headers().get(name), null);
+    }
+
+    /** A copy with these headers added or replaced. */
+    public Message withHeaders(Map<String, ?> added) {
+        Map<String, Object> headers = new HashMap<>(headers());
+        headers.putAll(added);
+        return new Message(
+                exchange, routingKey, properties.builder().headers(headers).build(), body);
+    }
+
+    /** Stands for what makes two messages with one id the same message. */
+    public String contentDigest() {
+        return Digest.of(body, exchange, routingKey, requireNonNullElse(properties.getContentType(), ""));
+    }
+
+    /** Leaves out the body and the headers, which must not reach a log. */
+    @Override
+    public String toString() {
+        return "message " + Text.oneLine(String.valueOf(id()));
+    }
+}

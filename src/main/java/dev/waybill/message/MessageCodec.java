@@ -1,0 +1,45 @@
+package dev.waybill.message;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/**
+ * A message as one Redis value: exchange and routing key, each behind a two-byte length; the
+ * properties as the payload of an AMQP content header frame; the body. AMQP's own encoding keeps
+ * the type of every header.
+ */
+public final class MessageCodec {
+
+    private MessageCodec() {}
+
+    public static byte[] encode(Message message) {
+        try {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream(message.body().length + 256);
+            DataOutputStream out = new DataOutputStream(bytes);
+            out.writeUTF(message.exchange());
+            out.writeUTF(message.routingKey());
+            out.write(message.properties().toFrame(0, message.body().length).getPayload());
+            out.write(message.body());
+            return bytes.toByteArray();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static Message decode(byte[] bytes) {
+        try {
+            DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
+            String exchange = in.readUTF();
+            String routingKey = in.readUTF();
+            in.readShort(); // the frame's class id
+            return new Message(exchange, routingKey, new BasicProperties(in), in.readAllBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

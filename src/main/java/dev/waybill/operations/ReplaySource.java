@@ -1,0 +1,14 @@
+package dev.waybill.operations;
+
+import java.util.Locale;
+
+/** Where a bulk replay takes its messages from. */
+public enum ReplaySource {
+    PARKED,
+    DEAD_LETTERS;
+
+    @com.fasterxml.jackson.annotation.JsonValue
+    public String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,45 @@
+package dev.waybill.outbox;
+
+import dev.waybill.message.Refusal;
+import dev.waybill.store.Index;
+import dev.waybill.store.Script;
+import dev.waybill.store.Store;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** The list that finds messages by the caller's own key. */
+@Component
+public final class Correlations {
+
+    private static final Script SWEEP = Script.named("outbox/sweep");
+    private static final int GROUP = 500;
+
+    private final Store store;
+
+    Correlations(Store store) {
+        this.store = store;
+    }
+
+    static String term(String correlationId) {
+        return Index.term("correlationId", correlationId);
+    }
+
+    /** The records that have had this correlation id. One whose id was used again since may be among them. */
+    public Index of(String correlationId) {
+        return new Index(store, "correlations", term(correlationId), "record");
+    }
+
+    @Scheduled(fixedDelay = 1000)
+    void forgetExpired() {
+        try {
+            for (int round = 0; round < 100; round++) {
+                if (store.askAll(SWEEP, GROUP, term("").length()).stream()
+                        .allMatch(looked -> looked.get(0).number() < GROUP)) {
+                    return;
+                }
+            }
+        } catch (Refusal redisIsAway) {
+            // The store has logged it, and the entries can wait.
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.waybill.outbox;
+
+import dev.waybill.message.Message;
+import dev.waybill.message.MessageCodec;
+import dev.waybill.message.Refusal;
+import dev.waybill.message.Text;
+import dev.waybill.store.GroupCommit;
+import dev.waybill.store.Index;
+import dev.waybill.store.Reply;
+import dev.waybill.store.Script;
+import dev.waybill.store.Store;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import java.util.stream.LongStream;
+import org.springframework.stereotype.Component;
+
+/** What an operator can see of the outbox and do to it, over all instances. */
+@Component
+public final class Outbox {
+
+    private static final Script TOTALS = Script.named("outbox/totals");
+    private static final Script MESSAGE = Script.named("outbox/message");
+    private static final Script DISCARD = Script.named("outbox/discard");
+
+    /** The states in which the outbox holds a message's bytes, each of which has a list. */
+    public enum Listed {
+        SCHEDULED,
+        PENDING,
+        PARKED
+    }
+
+    /**
+     * The size of the outbox.
+     *
+     * @param usage the share of {@code max-messages} or {@code max-bytes} that is in use, whichever is larger
+     */
+    public record Totals(long pending, long scheduled, long parked, long bytes, Duration oldestPending, double usage) {}
+
+    private final Store store;
+    private final GroupCommit replays;
+
+    private final OutboxSettings settings;
+
+    Outbox(Store store, OutboxSettings settings) {
+        this.store = store;
+        this.settings = settings;
+        this.replays = store.group(Script.named("outbox/replay"));
+    }
+
+    public static Refusal unknown(String id) {
+        return new Refusal(
+                Refusal.Reason.NOT_FOUND,
+                "no message has the id " + Text.oneLine(id) + ", or it is past waybill.retention");
+    }
+
+    /** Takes the same time whatever the backlog. */
+    public Totals totals() {
+        List<Reply> partitions = store.askAll(TOTALS);
+        IntFunction<LongStream> column =
+                index -> partitions.stream().mapToLong(reply -> reply.get(index).number());
+        long pending = column.apply(0).sum();
+        long scheduled = column.apply(1).sum();
+        long parked = column.apply(2).sum();
+        long bytes = column.apply(3).sum();
+        double usage = Math.max(
+                (double) (pending + scheduled + parked) / settings.maxMessages(),
+                (double) bytes / settings.maxBytes().toBytes());
+        return new Totals(
+                pending,
+                scheduled,
+                parked,
+                bytes,
+                Duration.ofMillis(column.apply(4).max().orElse(0)),
+                usage);
+    }
+
+    /** The records in this state, by the time when they entered it or, if scheduled, will leave it. */
+    public Index list(Listed state) {
+        return new Index(store, state.name().toLowerCase(Locale.ROOT), "", "record");
+    }
+
+    /** The message, until it is confirmed or discarded. */
+    public Optional<Message> message(String id) {
+        Reply stored = store.ask(MESSAGE, store.partitions().of(id), id).get(0);
+        return stored.isNil() ? Optional.empty() : Optional.of(MessageCodec.decode(stored.bytes()));
+    }
+
+    /** Makes a parked message pending, with a fresh budget. */
+    public CompletableFuture<?> replay(String id) {
+        return replays.submit(store.partitions().of(id), id)
+                .thenAccept(before -> check(id, before, "replayed", "parked"));
+    }
+
+    public void discard(String id) {
+        check(id, store.ask(DISCARD, store.partitions().of(id), id).get(0), "discarded", "parked", "scheduled");
+    }
+
+    private static void check(String id, Reply before, String move, String... allowed) {
+        if (before.isNil()) {
+            throw unknown(id);
+        }
+        if (!List.of(allowed).contains(before.text())) {
+            throw new Refusal(
+                    Refusal.Reason.WRONG_STATE,
+                    "message %s is %s, and only a %s one can be %s"
+                            .formatted(id, before.text(), String.join(" or ", allowed), move));
+        }
+    }
+}

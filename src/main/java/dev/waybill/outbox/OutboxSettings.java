@@ -1,0 +1,27 @@
+package dev.waybill.outbox;
+
+import dev.waybill.message.Require;
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The size of the outbox.
+ *
+ * @param maxMessages the most scheduled, pending and parked messages
+ * @param maxBytes the most bytes in those messages
+ * @param lease how long the messages of an instance that has died wait for another
+ */
+@ConfigurationProperties("waybill.outbox")
+record OutboxSettings(
+        @DefaultValue("1000000") long maxMessages,
+        @DefaultValue("1GB") DataSize maxBytes,
+        @DefaultValue("8s") Duration lease) {
+
+    OutboxSettings {
+        Require.atLeast("waybill.outbox.max-messages", maxMessages, 1);
+        Require.atLeast("waybill.outbox.max-bytes", maxBytes.toBytes(), 1);
+        Require.between("waybill.outbox.lease", lease, Duration.ofMillis(500), Duration.ofHours(1));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.waybill.outbox;
+
+import dev.waybill.message.Digest;
+import dev.waybill.message.Refusal;
+import dev.waybill.store.Reply;
+import dev.waybill.store.Script;
+import dev.waybill.store.Store;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/**
+ * The scheduled resend. It claims whatever is due: messages whose backoff is over, whose lease has
+ * ended, or that were stored while the broker was away. Every instance runs it; there is no leader.
+ */
+@Component
+final class Resender {
+
+    private static final Script PROMOTE = Script.named("outbox/promote");
+    private static final Script CLAIM = Script.named("outbox/claim");
+    private static final int GROUP = 500;
+    private static final long GROUP_BYTES = 2 << 20;
+    private static final Duration LONGEST_PASS = Duration.ofSeconds(1);
+
+    private final Store store;
+    private final Relay relay;
+    private final long leaseMillis;
+
+    Resender(Store store, Relay relay, OutboxSettings settings) {
+        this.store = store;
+        this.relay = relay;
+        this.leaseMillis = settings.lease().toMillis();
+    }
+
+    @Scheduled(fixedRate = 200)
+    void resendWhatIsDue() throws InterruptedException {
+        long deadline = System.nanoTime() + LONGEST_PASS.toNanos();
+        try {
+            boolean more;
+            do {
+                more = false;
+                for (int partition = 0; partition < store.partitions().count(); partition++) {
+                    more |= store.ask(PROMOTE, partition, GROUP).get(0).number() == GROUP;
+                    more |= relay.awaitRoom(GROUP, GROUP_BYTES) && resendGroup(partition);
+                }
+            } while (more && System.nanoTime() - deadline < 0);
+        } catch (Refusal redisIsAway) {
+            // The store has logged it, and the next pass finds the same messages.
+        }
+    }
+
+    /** Says whether more may be due. */
+    private boolean resendGroup(int partition) {
+        String owner = Digest.random();
+        List<Reply> claimed = store.ask(CLAIM, partition, owner, leaseMillis, GROUP, GROUP_BYTES)
+                .list();
+        long bytes = 0;
+        for (Reply row : claimed) {
+            Instant acceptedAt = Instant.ofEpochMilli(row.get(2).number());
+            Lease lease = new Lease(
+                    row.get(0).text(),
+                    row.get(1).text(),
+                    owner,
+                    acceptedAt,
+                    row.get(3).number(),
+                    row.get(4).bytes());
+            bytes += lease.stored().length;
+            relay.resend(lease);
+        }
+        return claimed.size() == GROUP || bytes >= GROUP_BYTES;
+    }
+}

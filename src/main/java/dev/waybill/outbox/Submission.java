@@ -1,0 +1,24 @@
+package dev.waybill.outbox;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.message.Message;
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * A valid message that a caller wants sent.
+ *
+ * @param delay how long after its acceptance it may be sent
+ * @param deliverAt the earliest time at which it may be sent
+ */
+public record Submission(Message message, Duration delay, Instant deliverAt) {
+
+    public String id() {
+        return requireNonNull(message.id());
+    }
+
+    boolean isImmediate() {
+        return delay.isZero() && deliverAt.equals(Instant.EPOCH);
+    }
+}

@@ -1,0 +1,225 @@
+package dev.waybill.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.waybill.message.Durations;
+import dev.waybill.message.Refusal;
+import io.lettuce.core.RedisCommandExecutionException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Component;
+
+/**
+ * Keeps a checked connection to Redis. While there is none, calls fail at once and nothing is
+ * buffered; a new connection is used only after it has passed the {@link SafetyChecks}.
+ */
+@Component
+final class RedisLink implements SmartLifecycle {
+
+    /** Leaves time to answer a request within 3 s. */
+    static final Duration TIMEOUT = Duration.ofMillis(2500);
+
+    private static final Duration CHECK_INTERVAL = Duration.ofSeconds(2);
+    private static final Logger log = LoggerFactory.getLogger(RedisLink.class);
+
+    /** {@code WAIT} blocks its connection, so replicated writes have their own. */
+    private record Sessions(Session plain, Session replicated) {}
+
+    private final LettuceConnectionFactory factory;
+    private final SafetyChecks checks;
+    private final int replicas;
+    // Not @Scheduled: those methods stop as shutdown begins, while outcomes must still be recorded.
+    private final ScheduledExecutorService keeper =
+            Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("redis-link-"));
+    private final AtomicReference<@Nullable Sessions> current = new AtomicReference<>();
+
+    private volatile String problem = "not connected yet";
+    private volatile @Nullable String weakDurability;
+    private volatile boolean running;
+    private long checkedAt;
+
+    RedisLink(LettuceConnectionFactory shared, SafetyChecks checks, StoreSettings settings) {
+        this.factory = withoutReconnect(shared);
+        this.checks = checks;
+        this.replicas = settings.outbox().redisReplicas();
+    }
+
+    CompletableFuture<Reply> run(Script script, String prefix, byte[][] arguments, boolean replicated) {
+        Sessions sessions = current.get();
+        if (sessions == null) {
+            return CompletableFuture.failedFuture(unavailable(problem));
+        }
+        return CompletableFuture.completedFuture(sessions)
+                .thenCompose(open -> replicated && replicas > 0
+                        ? open.replicated().runReplicated(script, prefix, arguments, replicas)
+                        : open.plain().run(script, prefix, arguments))
+                .orTimeout(TIMEOUT.toMillis(), MILLISECONDS)
+                .exceptionally(failure -> {
+                    Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+                    if (cause instanceof Refusal refusal) {
+                        throw refusal;
+                    }
+                    if (!(cause instanceof RedisCommandExecutionException)) {
+                        drop(sessions, describe(cause));
+                    }
+                    throw unavailable(describe(cause));
+                });
+    }
+
+    /** Why Redis cannot be used, or null when it can. */
+    @Nullable
+    String problem() {
+        return current.get() == null ? problem : null;
+    }
+
+    @Nullable
+    String weakDurability() {
+        return weakDurability;
+    }
+
+    @Override
+    public void start() {
+        factory.start();
+        running = true;
+        SafetyChecks.Unsafe unsafe = maintain();
+        if (unsafe != null) {
+            stop();
+            throw unsafe;
+        }
+        keeper.scheduleWithFixedDelay(this::maintain, 200, 200, MILLISECONDS);
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        keeper.shutdownNow();
+        problem = "shutting down";
+        current.set(null);
+        factory.destroy();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Starts before all that uses Redis, and stops after it. */
+    @Override
+    public int getPhase() {
+        return 100;
+    }
+
+    /** Connects if need be and repeats the checks, which also finds a Redis that has gone silent. */
+    private SafetyChecks.@Nullable Unsafe maintain() {
+        Sessions sessions = current.get();
+        if (sessions != null && sessions.plain().isOpen() && System.nanoTime() - checkedAt < CHECK_INTERVAL.toNanos()) {
+            return null;
+        }
+        boolean connecting = sessions == null;
+        try {
+            sessions = sessions == null ? connect() : sessions;
+            String weak = checks.run(sessions.plain());
+            if (weak != null && !weak.equals(weakDurability)) {
+                log.warn(weak);
+            }
+            weakDurability = weak;
+            checkedAt = System.nanoTime();
+            if (connecting) {
+                problem = "";
+                current.set(sessions);
+                log.info("Connected to Redis");
+            }
+        } catch (ExecutionException | TimeoutException | InterruptedException | RuntimeException e) {
+            if (connecting) {
+                report(describe(e));
+                close(sessions);
+            } else {
+                drop(requireNonNull(sessions), describe(e));
+            }
+            return e instanceof SafetyChecks.Unsafe unsafe ? unsafe : null;
+        }
+        return null;
+    }
+
+    private Sessions connect() {
+        Session plain = new Session(factory.getRequiredNativeClient());
+        try {
+            return new Sessions(plain, replicas > 0 ? new Session(factory.getRequiredNativeClient()) : plain);
+        } catch (RuntimeException e) {
+            plain.close();
+            throw e;
+        }
+    }
+
+    private void drop(Sessions sessions, String why) {
+        if (current.compareAndSet(sessions, null)) {
+            report(why);
+            close(sessions);
+        }
+    }
+
+    private void report(String why) {
+        if (running && !why.equals(problem)) {
+            log.warn("Redis cannot be used: {}. Posts get 503 and deliveries wait until it can", why);
+        }
+        problem = why;
+    }
+
+    private static void close(@Nullable Sessions sessions) {
+        if (sessions != null) {
+            Stream.of(sessions.plain(), sessions.replicated()).distinct().forEach(Session::close);
+        }
+    }
+
+    private static String describe(Throwable failure) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+        return cause instanceof TimeoutException
+                ? "no answer within " + Durations.format(TIMEOUT)
+                : requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    }
+
+    private static Refusal unavailable(String why) {
+        return new Refusal(Refusal.Reason.UNAVAILABLE, "Redis is not available (" + why + ")");
+    }
+
+    /** A client with Spring's settings, apart from the one that the application's own code may use. */
+    private static LettuceConnectionFactory withoutReconnect(LettuceConnectionFactory shared) {
+        RedisConfiguration servers = shared.getStandaloneConfiguration();
+        if (shared.isClusterAware()) {
+            servers = requireNonNull(shared.getClusterConfiguration());
+        } else if (shared.isRedisSentinelAware()) {
+            servers = requireNonNull(shared.getSentinelConfiguration());
+        }
+        LettuceClientConfiguration given = shared.getClientConfiguration();
+        var client = LettuceClientConfiguration.builder().commandTimeout(TIMEOUT);
+        given.getClientResources().ifPresent(client::clientResources);
+        given.getClientName().ifPresent(client::clientName);
+        given.getRedisCredentialsProviderFactory().ifPresent(client::redisCredentialsProviderFactory);
+        client.clientOptions(given.getClientOptions()
+                .orElseThrow()
+                .mutate()
+                .autoReconnect(false)
+                .build());
+        if (given.isUseSsl()) {
+            client.useSsl().verifyPeer(given.getVerifyMode());
+        }
+        return new LettuceConnectionFactory(servers, client.build());
+    }
+}

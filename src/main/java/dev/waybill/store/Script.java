@@ -1,0 +1,53 @@
+package dev.waybill.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.codec.Base16;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.core.io.ClassPathResource;
+
+/**
+ * A Lua file under {@code lua/}, behind the files that every script shares and those that it names
+ * in {@code -- include:} lines.
+ */
+public final class Script {
+
+    // Out of memory, Redis would refuse even a script that only deletes. The two scripts that add
+    // data look at the free memory themselves.
+    private static final String SHEBANG = "#!lua flags=allow-oom\n";
+    private static final Pattern INCLUDE = Pattern.compile("^-- include: (\\S+)", Pattern.MULTILINE);
+
+    private final byte[] source;
+    private final String sha;
+
+    private Script(String text) {
+        this.source = text.getBytes(UTF_8);
+        this.sha = Base16.digest(source);
+    }
+
+    /** Loads a script by a name such as {@code outbox/accept}. */
+    public static Script named(String name) {
+        String body = INCLUDE.matcher(read(name)).replaceAll(line -> Matcher.quoteReplacement(read(line.group(1))));
+        return new Script(SHEBANG + read("store/call") + read("store/keys") + body);
+    }
+
+    byte[] source() {
+        return source;
+    }
+
+    String sha() {
+        return sha;
+    }
+
+    private static String read(String name) {
+        try {
+            return new ClassPathResource("lua/" + name + ".lua", Script.class.getClassLoader())
+                    .getContentAsString(UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.waybill.tracking;
+
+import dev.waybill.broker.BrokerState;
+import dev.waybill.broker.Publisher;
+import dev.waybill.message.Refusal;
+import dev.waybill.message.Selection;
+import dev.waybill.outbox.Outbox;
+import dev.waybill.outbox.Relay;
+import java.util.List;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.stereotype.Component;
+
+/** {@code /actuator/outbox}: the messages that wait for a confirm, over all instances. */
+@Component
+@Endpoint(id = "outbox")
+final class OutboxEndpoint {
+
+    private static final int MESSAGES_SHOWN = 50;
+
+    record View(
+            long pending,
+            long scheduled,
+            long parked,
+            double oldestPendingSeconds,
+            long bytes,
+            Instance instance,
+            List<Waybill> messages) {}
+
+    /** The instance that answered. */
+    record Instance(int inFlight, BrokerState broker) {}
+
+    private final Outbox outbox;
+    private final Waybills waybills;
+    private final Relay relay;
+    private final Publisher publisher;
+
+    OutboxEndpoint(Outbox outbox, Waybills waybills, Relay relay, Publisher publisher) {
+        this.outbox = outbox;
+        this.waybills = waybills;
+        this.relay = relay;
+        this.publisher = publisher;
+    }
+
+    @ReadOperation
+    public View view() {
+        Outbox.Totals totals = outbox.totals();
+        return new View(
+                totals.pending(),
+                totals.scheduled(),
+                totals.parked(),
+                totals.oldestPending().toMillis() / 1000.0,
+                totals.bytes(),
+                new Instance(relay.inFlight(), publisher.state()),
+                waybills.inState(Outbox.Listed.PENDING, Selection.ALL, null, MESSAGES_SHOWN)
+                        .items());
+    }
+
+    @ReadOperation
+    public Waybill waybill(@org.springframework.boot.actuate.endpoint.annotation.Selector String id) {
+        return Refusal.await(waybills.get(id));
+    }
+}

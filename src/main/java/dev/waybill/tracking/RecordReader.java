@@ -1,0 +1,65 @@
+package dev.waybill.tracking;
+
+import dev.waybill.store.Fields;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Reads the record that the outbox's and the inbox's scripts keep for a message. */
+final class RecordReader {
+
+    private RecordReader() {}
+
+    static Waybill read(String id, Fields record) {
+        return new Waybill(
+                id,
+                record.text("state"),
+                record.text("exchange"),
+                record.text("key"),
+                record.optional("type"),
+                record.optional("correlation"),
+                record.time("accepted"),
+                record.number("attempts"),
+                record.optional("next") == null ? null : record.time("next"),
+                record.failure("error"),
+                record.all().keySet().stream()
+                        .filter(field -> field.startsWith("d:"))
+                        .sorted()
+                        .map(field -> delivery(record, field.substring(2)))
+                        .toList(),
+                timeline(record));
+    }
+
+    private static Waybill.Delivery delivery(Fields record, String queue) {
+        String[] parts = record.text("d:" + queue).split(" ", -1);
+        boolean leased = parts.length > 4;
+        String state = switch (parts[0]) {
+            case "new" -> "handling";
+            case "requeued", "delayed", "replayed" -> leased ? "handling" : "retrying";
+            default -> parts[0];
+        };
+        return new Waybill.Delivery(
+                queue, state, Long.parseLong(parts[1]), record.failure("e:" + queue), record.optional("l:" + queue));
+    }
+
+    private static List<Waybill.Event> timeline(Fields record) {
+        Stream<Waybill.Event> stored = record.all().keySet().stream()
+                .filter(field -> field.charAt(0) == 't' && Character.isDigit(field.charAt(1)))
+                .sorted(Comparator.comparingLong(field -> Long.parseLong(field.substring(1))))
+                .map(field -> event(JsonMapper.shared().readTree(record.text(field))));
+        return Stream.concat(Stream.of(Waybill.Event.accepted(record.time("accepted"))), stored)
+                .toList();
+    }
+
+    private static Waybill.Event event(JsonNode stored) {
+        return new Waybill.Event(
+                Instant.ofEpochMilli(stored.path(0).asLong()),
+                stored.path(1).asString(),
+                stored.path(2).isNumber() ? stored.path(2).asLong() : null,
+                stored.path(3).isString() ? stored.path(3).asString() : null,
+                stored.path(4).isString() ? Fields.parseFailure(stored.path(4).asString()) : null);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.waybill.tracking;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.waybill.message.Failure;
+import dev.waybill.message.Message;
+import dev.waybill.outbox.Acceptance;
+import dev.waybill.outbox.Submission;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a message is, and how it got there.
+ *
+ * @param state scheduled, pending, confirmed, parked or discarded
+ * @param attempts the attempts to publish it that have ended, since it was accepted or replayed
+ * @param deliveries Waybill's own consumers, once they have started on it
+ */
+public record Waybill(
+        String id,
+        String state,
+        String exchange,
+        String routingKey,
+        @Nullable String type,
+        @Nullable String correlationId,
+        Instant acceptedAt,
+        long attempts,
+        @Nullable Instant nextAttemptAt,
+        @Nullable Failure lastError,
+        List<Delivery> deliveries,
+        List<Event> timeline) {
+
+    /** The waybill of a message that has just been stored, made with no read. */
+    public static Waybill of(Submission submission, Acceptance.Stored stored) {
+        Message message = submission.message();
+        return new Waybill(
+                submission.id(),
+                stored.scheduled() ? "scheduled" : "pending",
+                message.exchange(),
+                message.routingKey(),
+                message.properties().getType(),
+                message.properties().getCorrelationId(),
+                stored.acceptedAt(),
+                0,
+                stored.nextAttemptAt(),
+                null,
+                List.of(),
+                List.of(Event.accepted(stored.acceptedAt())));
+    }
+
+    /**
+     * What one queue has made of the message.
+     *
+     * @param state handling, retrying, handled, dead or discarded
+     * @param attempts the handler's runs that have ended, since the message arrived or was replayed
+     * @param deadLetterKey set once the dead letter has been collected
+     */
+    public record Delivery(
+            String queue,
+            String state,
+            long attempts,
+            @Nullable Failure lastError,
+            @Nullable String deadLetterKey) {}
+
+    /**
+     * One step of the timeline.
+     *
+     * @param queue absent for a step in the outbox
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Event(
+            Instant at,
+            String event,
+            @Nullable Long attempt,
+            @Nullable String queue,
+            @Nullable Failure error) {
+
+        static Event accepted(Instant at) {
+            return new Event(at, "accepted", null, null, null);
+        }
+    }
+}

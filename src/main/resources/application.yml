@@ -1,0 +1,80 @@
+# What Waybill changes in Spring Boot's defaults. Its own settings have theirs in the *Settings records.
+server:
+  address: 127.0.0.1
+  shutdown: graceful
+  tomcat:
+    connection-timeout: 20s
+    max-keep-alive-requests: -1
+    max-swallow-size: 20MB # a client that is still sending reads a refusal only if the rest is taken
+    threads:
+      max: 400
+
+spring:
+  application:
+    name: waybill
+  main:
+    banner-mode: off
+  lifecycle:
+    timeout-per-shutdown-phase: 30s
+  task:
+    scheduling:
+      pool:
+        size: 12 # a thread for each @Scheduled method, so that one that waits holds up no other
+  servlet:
+    multipart:
+      enabled: false
+  mvc:
+    async:
+      request-timeout: 40s # longer than the longest Prefer: wait
+    formcontent:
+      filter:
+        enabled: false
+  rabbitmq:
+    connection-timeout: 3s
+    channel-rpc-timeout: 5s
+    requested-heartbeat: 10s
+    dynamic: false
+  data:
+    redis:
+      connect-timeout: 2s
+      repositories:
+        enabled: false
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, info, outbox, prometheus
+  endpoint:
+    health:
+      show-details: always
+      probes:
+        enabled: true
+      group:
+        readiness:
+          include: readinessState, redis
+  health: # Waybill has its own under these names
+    rabbit:
+      enabled: false
+    redis:
+      enabled: false
+
+springdoc:
+  paths-to-match: /api/**
+  default-produces-media-type: application/json
+  override-with-generic-response: false
+  api-docs:
+    enabled: true
+    version: openapi_3_0
+  swagger-ui:
+    enabled: true
+    disable-swagger-default-url: true
+
+logging:
+  pattern:
+    correlation: "%replace([%X{traceId:-} %X{messageId:-}] ){'^\\[ \\] $', ''}"
+  level: # these log each attempt to reconnect; Waybill logs each outage
+    org.springframework.amqp.rabbit.connection: warn
+    org.springframework.amqp.rabbit.listener: warn
+    dev.waybill.inbox.ManualContainer: warn
+    io.lettuce.core: error

@@ -1,0 +1,56 @@
+-- Stores a dead letter, once per generation.
+-- Arguments: max bytes
+-- Item:      id, stamp, digest, fingerprint, queue, generation, key, the id as it is shown, routing
+--            key, terms of queue, routing key and id, the broker's reason as an error, message
+-- Result:    'stored' | 'known' | 'full'
+
+-- include: store/record
+-- include: store/memory
+-- include: inbox/delivery
+-- include: deadletter/letter
+
+local OVERHEAD = 1024 -- the hash and the list entries, so that empty messages count too
+
+local maxBytes = tonumber((take(1)))
+local memoryLeft = freeMemory()
+
+return forEachItem(14, function(id, stamp, digest, fingerprint, queue, generation, key, shownId, routingKey,
+                                queueTerm, keyTerm, idTerm, brokersError, message)
+  generation = tonumber(generation)
+  local letter = keys.letter(key)
+  local d = load(id, stamp, digest, fingerprint, queue)
+  local stored, owner = unpack(redis.call('HMGET', letter, 'generation', 'owner'))
+  -- A claim has raised the letter's generation, so the same one now means that the replay has died too.
+  local superseded = stored and (generation < tonumber(stored) or (generation == tonumber(stored) and not owner))
+  if superseded or (d.hasId and (FINISHED[d.state] or generation < d.generation)) then
+    return 'known'
+  elseif tonumber(redis.call('HGET', keys.meta, 'deadBytes') or 0) >= maxBytes or memoryLeft <= 0 then
+    return 'full'
+  end
+
+  if stored then
+    removeLetter(key)
+  end
+  local unwatched = not d.stored or d.mark == 'unwatched'
+  enterGeneration(d, generation)
+  if d.state ~= 'dead' then -- the broker's own doing, or another consumer's
+    d.state, d.owner, d.mark = 'dead', '', unwatched and 'unwatched' or ''
+    redis.call('HSET', d.record, 'e:' .. queue, brokersError)
+    addEvent(d.record, 'dead', d.attempts, queue, brokersError)
+  end
+  redis.call('HSET', d.record, 'l:' .. queue, key)
+  save(d)
+
+  local size = #message + OVERHEAD
+  memoryLeft = memoryLeft - size
+  redis.call('SET', keys.letterMessage(key), message)
+  redis.call('HSET', letter, 'queue', queue, 'id', shownId, 'key', routingKey, 'deadAt', now, 'size', size,
+    'error', redis.call('HGET', d.record, 'e:' .. queue) or brokersError, 'attempts', d.attempts,
+    'generation', generation, 'record', d.record:sub(#prefix + 1), 'hasId', d.hasId and 1 or 0,
+    'queueTerm', queueTerm, 'keyTerm', keyTerm, 'idTerm', idTerm)
+  local member, byQueue, byKey, byId = listMembers(key, letter)
+  redis.call('ZADD', keys.dead, 0, member)
+  redis.call('ZADD', keys.deadBy, 0, byQueue, 0, byKey, 0, byId)
+  redis.call('HINCRBY', keys.meta, 'deadBytes', size)
+  return 'stored'
+end)

@@ -1,0 +1,29 @@
+-- Ends a claim. After a confirm it removes the letter, unless the message has died again and
+-- replaced it. With no confirm the owner stays noted: the copy may have arrived all the same.
+-- Item:   key, owner, 1 if the copy was confirmed
+-- Result: 1, or 0 when the letter is no longer this claim's
+
+-- include: store/record
+-- include: inbox/delivery
+-- include: deadletter/letter
+
+return forEachItem(3, function(key, owner, confirmed)
+  local claimedBy, generation = unpack(redis.call('HMGET', keys.letter(key), 'owner', 'generation'))
+  if claimedBy ~= owner then
+    return 0
+  elseif confirmed ~= '1' then
+    redis.call('HDEL', keys.letter(key), 'claimedUntil')
+    return 1
+  end
+  local d = deliveryOf(key)
+  if d.hasId and d.stored and not FINISHED[d.state] then
+    enterGeneration(d, tonumber(generation))
+    if d.mark == 'unwatched' then
+      forget(d) -- no outcome will ever be recorded, and waiting for one would keep the record for ever
+    else
+      save(d)
+    end
+  end
+  removeLetter(key)
+  return 1
+end)

@@ -1,0 +1,13 @@
+-- Arguments: max bytes, then the terms of any queues
+-- Returns:   {1 if there is room for another, dead letters, bytes, {dead letters of each queue}}
+
+-- include: store/memory
+
+local maxBytes = tonumber((take(1)))
+local bytes = tonumber(redis.call('HGET', keys.meta, 'deadBytes') or 0)
+return {
+  bytes < maxBytes and freeMemory() > 0 and 1 or 0,
+  redis.call('ZCARD', keys.dead),
+  bytes,
+  forEachItem(1, function(term) return redis.call('ZLEXCOUNT', keys.deadBy, '(' .. term, '(' .. term .. ':') end),
+}

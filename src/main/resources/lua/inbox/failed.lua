@@ -1,0 +1,19 @@
+-- -> requeued | delayed | dead: spends an attempt, and notes the step that the broker is owed.
+-- Item:   id, stamp, digest, fingerprint, queue, owner, new state, error
+-- Result: 1, or 0 when the lease has passed to another
+
+-- include: store/record
+-- include: inbox/delivery
+
+return forEachItem(8, function(id, stamp, digest, fingerprint, queue, owner, state, error)
+  local d = load(id, stamp, digest, fingerprint, queue)
+  if d.owner ~= owner then
+    return 0
+  end
+  -- After a crash the next attempt runs alone too, or it would take its neighbours with it.
+  d.state, d.attempts, d.owner, d.mark = state, d.attempts + 1, '', error:find('^crashed ') and 'suspect' or ''
+  redis.call('HSET', d.record, 'e:' .. queue, error)
+  addEvent(d.record, state == 'dead' and 'dead' or 'failed', d.attempts, queue, error)
+  save(d)
+  return 1
+end)

@@ -1,0 +1,21 @@
+-- -> handled. It needs no lease: the handler has done its work, whoever holds the message now.
+-- Item:   id, stamp, digest, fingerprint, queue
+-- Result: 1, or 0 when it was finished already
+
+-- include: store/record
+-- include: inbox/delivery
+
+return forEachItem(5, function(...)
+  local d = load(...)
+  if FINISHED[d.state] then
+    return 0
+  elseif not d.hasId then
+    redis.call('DEL', d.record) -- nothing is kept that could filter the next message with these bytes
+    return 1
+  end
+  d.state, d.attempts, d.mark, d.owner = 'handled', d.attempts + 1, '', ''
+  addEvent(d.record, 'handled', d.attempts, d.queue)
+  d.wasOpen = d.wasOpen or redis.call('HINCRBY', d.record, 'open', 1) -- if the lease is gone, so is its count
+  save(d)
+  return 1
+end)

@@ -1,0 +1,38 @@
+-- Decides what to do with a delivery, and leases it if its handler is to run.
+-- Arguments: lease
+-- Item:      id, stamp, digest, fingerprint, queue, generation, attempts (both as the message's
+--            headers have them), 1 if the broker has never delivered it before, owner
+-- Result:    {decision, attempts so far, generation}; the decisions are those of Inbox.Decision
+
+-- include: store/record
+-- include: inbox/delivery
+
+local lease = take(1)
+return forEachItem(9, function(id, stamp, digest, fingerprint, queue, generation, attempts, first, owner)
+  local d = load(id, stamp, digest, fingerprint, queue)
+  local heldByAnother = d.owner ~= '' and d.owner ~= owner
+  if FINISHED[d.state] then
+    return { 'finished', d.attempts, d.generation }
+  elseif heldByAnother and d.expires > now then
+    return { 'busy', d.attempts, d.generation }
+  end
+
+  if not d.hasId and first == '1' and (d.state == 'dead' or d.state == 'delayed') then
+    d.state, d.attempts = 'new', 0 -- another message with the same bytes, and owed its own attempts
+  end
+  enterGeneration(d, tonumber(generation))
+  local floor = tonumber(generation) == d.generation and tonumber(attempts) or 0
+  if d.state == 'dead' or (d.state == 'delayed' and floor < d.attempts) then
+    return { d.state, d.attempts, d.generation }
+  end
+
+  local crashed = heldByAnother and d.mark == 'alone'
+  if heldByAnother then
+    d.mark = d.mark == 'alone' and 'alone' or 'suspect'
+  elseif d.mark == 'unwatched' then
+    d.mark = ''
+  end
+  d.attempts, d.owner, d.expires = math.max(d.attempts, floor), owner, now + lease
+  save(d)
+  return { crashed and 'crashed' or d.mark ~= '' and 'run_alone' or 'run', d.attempts, d.generation }
+end)

@@ -1,0 +1,3 @@
+-- Returns: the paused queues
+
+return redis.call('SMEMBERS', keys.paused)

@@ -1,0 +1,18 @@
+-- scheduled | parked -> discarded
+-- Arguments: id
+-- Returns:   {the state that it was in, or nil for an unknown id}
+
+-- include: store/record
+-- include: outbox/states
+
+local id = take(1)
+local record = keys.record(id)
+local state, since = unpack(redis.call('HMGET', record, 'state', 'since'))
+if state == 'scheduled' or state == 'parked' then
+  leave(id, state, since)
+  countBytes(0 - dropMessage(id))
+  redis.call('HSET', record, 'state', 'discarded')
+  addEvent(record, 'discarded')
+  expireIfFinished(record)
+end
+return { state }

@@ -1,0 +1,24 @@
+-- The start of every script: its arguments and its clock.
+-- KEYS[1] is the partition's key prefix. ARGV[1] is waybill.retention in milliseconds.
+
+local prefix, retention = KEYS[1], ARGV[1]
+local nextArgument = 2
+
+-- Takes the next n arguments.
+local function take(n)
+  nextArgument = nextArgument + n
+  return unpack(ARGV, nextArgument - n, nextArgument - 1)
+end
+
+-- Calls move with each further n arguments, and returns its results in order.
+local function forEachItem(n, move)
+  local results = {}
+  while nextArgument <= #ARGV do
+    results[#results + 1] = move(take(n))
+  end
+  return results
+end
+
+-- Redis's clock in milliseconds. All instances share it, whatever their own clocks say.
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)

@@ -1,0 +1,28 @@
+-- The name of every key. docs/storage.md says what each holds.
+
+local keys = {
+  meta = prefix .. 'meta',
+  due = prefix .. 'due',
+  scheduled = prefix .. 'scheduled',
+  pending = prefix .. 'pending',
+  parked = prefix .. 'parked',
+  correlations = prefix .. 'correlations',
+  correlationChecks = prefix .. 'correlation-checks',
+  dead = prefix .. 'dead',
+  deadBy = prefix .. 'dead-by',
+  paused = prefix .. 'paused',
+  replays = prefix .. 'replays',
+  runningReplays = prefix .. 'running-replays',
+}
+
+function keys.record(id) return prefix .. 'm:' .. id end
+function keys.message(id) return prefix .. 'b:' .. id end
+function keys.foreignRecord(fingerprint) return prefix .. 'f:' .. fingerprint end
+function keys.letter(key) return prefix .. 'l:' .. key end
+function keys.letterMessage(key) return prefix .. 'lb:' .. key end
+function keys.replay(id) return prefix .. 'r:' .. id end
+
+-- A member of a list. All have the score 0, so they sort by this text: by time, then by name.
+local function position(time, name)
+  return string.format('%013d:%s', time, name)
+end
