@@ -20,6 +20,8 @@
   <properties>
     <java.version>17</java.version>
     <start-class>dev.waybill.WaybillApplication</start-class>
+    <!-- Read by Failsafe and Surefire. -DexcludedGroups=none also runs the tests that are tagged "long". -->
+    <excludedGroups>long</excludedGroups>
     <!-- The newest releases of these that run on Java 17. -->
     <checkstyle.version>12.3.1</checkstyle.version>
     <error-prone.version>2.42.0</error-prone.version>

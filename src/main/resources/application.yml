@@ -53,6 +53,9 @@ management:
       group:
         readiness:
           include: readinessState, redis
+  observations:
+    enable:
+      tasks.scheduled: false # or each pass of a loop would be a trace
   health: # Waybill has its own under these names
     rabbit:
       enabled: false

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** A program in a process group of its own, which cannot outlive this JVM. */
-final class Child {
+public final class Child {
 
     /*
      * With `set -m` the program and its watchdog each get a process group, so Ctrl-C reaches neither and the service
@@ -30,7 +30,7 @@ final class Child {
     private final long group;
 
     /** Starts the command, with its output appended to the log. */
-    Child(ProcessBuilder command, Path log) {
+    public Child(ProcessBuilder command, Path log) {
         ProcessBuilder builder = new ProcessBuilder("bash", "-c", SUPERVISOR, "supervisor")
                 .directory(command.directory())
                 .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
@@ -42,7 +42,7 @@ final class Child {
     }
 
     /** Runs the command to its end and returns its output. Throws if it fails or takes longer than the limit. */
-    static String run(ProcessBuilder command, Duration limit) {
+    public static String run(ProcessBuilder command, Duration limit) {
         return Unchecked.call(() -> {
             Path log = Scratch.newFolder("command").resolve("output");
             Child child = new Child(command, log);
@@ -61,15 +61,19 @@ final class Child {
         });
     }
 
-    static String read(Path log) {
+    public static String read(Path log) {
         return new String(Unchecked.call(() -> Files.readAllBytes(log)), UTF_8);
     }
 
-    boolean isAlive() {
+    public boolean isAlive() {
         return supervisor.isAlive();
     }
 
-    void signal(String name) {
+    public long pid() {
+        return group;
+    }
+
+    public void signal(String name) {
         if (isAlive()) {
             ProcessBuilder kill = new ProcessBuilder("bash", "-c", "kill -" + name + " -- -" + group);
             Unchecked.call(() -> kill.start().onExit().join());
@@ -77,7 +81,7 @@ final class Child {
     }
 
     /** Sends the signal and returns when the program has ended. */
-    void end(String signal) {
+    public void end(String signal) {
         signal(signal);
         Waiting.until("process " + group + " ends on SIG" + signal, () -> !isAlive());
     }

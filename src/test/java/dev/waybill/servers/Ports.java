@@ -12,7 +12,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * Hands out free loopback ports, each once. They lie below the range that systems use for outgoing connections, so
  * that a client cannot take a server's port while the server is down.
  */
-final class Ports {
+public final class Ports {
 
     static final String LOOPBACK = "127.0.0.1";
 
@@ -20,7 +20,7 @@ final class Ports {
 
     private Ports() {}
 
-    static int free() {
+    public static int free() {
         return ThreadLocalRandom.current()
                 .ints(1000, 10_000, 32_768)
                 .filter(port -> TAKEN.add(port) && canBind(port))

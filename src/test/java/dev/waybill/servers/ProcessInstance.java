@@ -12,7 +12,7 @@ final class ProcessInstance implements Instance {
     private final Map<String, String> environment;
     private final List<String> command;
     private final List<Child> helpers = new ArrayList<>();
-    private Child server;
+    private volatile Child server;
 
     ProcessInstance(Path home, Map<String, String> environment, List<String> command) {
         this.home = home;

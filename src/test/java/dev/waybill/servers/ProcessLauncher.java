@@ -2,6 +2,7 @@ package dev.waybill.servers;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,20 +19,35 @@ final class ProcessLauncher implements Launcher {
 
     @Override
     public Instance rabbit(RabbitConfig config) {
+        return rabbit(config, ErlangNode.alone(config.port()));
+    }
+
+    Instance rabbit(RabbitConfig config, ErlangNode node) {
         Path home = Scratch.newFolder("rabbitmq");
+        node.writeCookie(home);
         String conf = config.conf(Ports.LOOPBACK, tlsDir(config.tls()));
         Unchecked.call(() -> Files.writeString(home.resolve("rabbitmq.conf"), conf));
         Unchecked.call(() -> Files.writeString(home.resolve("enabled_plugins"), "[rabbitmq_management].\n"));
         ProcessInstance instance =
-                new ProcessInstance(home, rabbitEnvironment(home, config), List.of("rabbitmq-server", "-noinput"));
+                new ProcessInstance(home, rabbitEnvironment(home, node), List.of("rabbitmq-server", "-noinput"));
         instance.startHelper(List.of("epmd"));
         return instance;
     }
 
     @Override
     public Instance redis(RedisConfig config) {
-        List<String> command = config.command(programs.redis().toString(), Ports.LOOPBACK, tlsDir(config.tls()));
-        return new ProcessInstance(Scratch.newFolder("redis"), programs.environment(), command);
+        return redis(config.command(programs.redis().toString(), Ports.LOOPBACK, tlsDir(config.tls())), List.of());
+    }
+
+    Instance sentinel(int port, List<String> confLines) {
+        String program = programs.redis().toString();
+        return redis(
+                List.of(program, "--sentinel", "--bind", Ports.LOOPBACK, "--port", String.valueOf(port)), confLines);
+    }
+
+    @Override
+    public String hostFor(int port) {
+        return Ports.LOOPBACK;
     }
 
     @Override
@@ -40,9 +56,18 @@ final class ProcessLauncher implements Launcher {
                 .formatted(programs.rabbitVersion(), programs.redisVersion(), programs.origin());
     }
 
-    private Map<String, String> rabbitEnvironment(Path home, RabbitConfig config) {
+    // Sentinel has each server write its role into this file, so that a restart keeps the role.
+    private Instance redis(List<String> command, List<String> confLines) {
+        Path home = Scratch.newFolder("redis");
+        Path conf = Unchecked.call(() -> Files.write(home.resolve("redis.conf"), confLines));
+        List<String> withConf = new ArrayList<>(command);
+        withConf.add(1, conf.toString());
+        return new ProcessInstance(home, programs.environment(), withConf);
+    }
+
+    private Map<String, String> rabbitEnvironment(Path home, ErlangNode node) {
         Map<String, String> env = new HashMap<>(programs.environment());
-        env.put("RABBITMQ_NODENAME", "rabbit-" + config.port() + "@localhost");
+        env.put("RABBITMQ_NODENAME", node.fullName());
         env.put("RABBITMQ_CONFIG_FILE", home + "/rabbitmq.conf");
         env.put("RABBITMQ_ENABLED_PLUGINS_FILE", home + "/enabled_plugins");
         env.put("RABBITMQ_PLUGINS_DIR", programs.rabbitPlugins().toString());
@@ -57,15 +82,16 @@ final class ProcessLauncher implements Launcher {
         env.put("RABBITMQ_ALLOW_INPUT", "true");
         // By default every broker on the machine pins its schedulers to the same cores.
         env.put("RABBITMQ_SCHEDULER_BIND_TYPE", "u");
-        env.put("RABBITMQ_DIST_PORT", String.valueOf(Ports.free()));
+        env.put("RABBITMQ_DIST_PORT", String.valueOf(node.port()));
         env.put("RABBITMQ_CTL_DIST_PORT_MIN", "0");
         env.put("RABBITMQ_CTL_DIST_PORT_MAX", "0");
         env.put("ERL_EPMD_ADDRESS", Ports.LOOPBACK);
-        env.put("ERL_EPMD_PORT", String.valueOf(Ports.free()));
+        env.put("ERL_EPMD_PORT", String.valueOf(node.epmdPort()));
         // An epmd that Erlang starts by itself is a daemon, out of any watchdog's reach.
         env.put(
                 "ERL_AFLAGS",
-                "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} " + RabbitConfig.NO_BUSY_WAIT);
+                "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} -kernel net_ticktime %d %s"
+                        .formatted(node.tickSeconds(), RabbitConfig.NO_BUSY_WAIT));
         return env;
     }
 

@@ -16,6 +16,8 @@ record RedisConfig(int port, Optional<Tls> tls, List<String> extraArgs) {
         List<String> command = new ArrayList<>(List.of(program, "--bind", address, "--port", String.valueOf(port)));
         command.addAll(List.of("--appendonly", "yes", "--appendfsync", "always"));
         command.addAll(List.of("--maxmemory-policy", "noeviction", "--save", ""));
+        // By default a master waits 5 s for further replicas before it serves the first.
+        command.addAll(List.of("--repl-diskless-sync-delay", "0"));
         tls.ifPresent(secure -> {
             command.addAll(List.of("--tls-port", String.valueOf(secure.port()), "--tls-auth-clients", "no"));
             command.addAll(List.of("--tls-ca-cert-file", tlsDir + "/ca.crt"));

@@ -7,6 +7,16 @@ public final class RedisServer extends Server {
         super(instance, config.port(), config.tls());
     }
 
+    /** Sends one command on a connection of its own. See {@link Resp#call} for the reply. */
+    public Object call(Object... command) {
+        return Resp.call(port(), command);
+    }
+
+    /** Whether this is a replica that has its master's data and is connected to it. */
+    boolean isInSync() {
+        return call("INFO", "replication").toString().contains("master_link_status:up");
+    }
+
     // A refusal counts too: the test may have set a password.
     @Override
     boolean accepts() {

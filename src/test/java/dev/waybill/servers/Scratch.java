@@ -8,7 +8,7 @@ import org.springframework.util.FileSystemUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Temporary folders that go when this JVM does, even by SIGKILL. */
-final class Scratch {
+public final class Scratch {
 
     // The second try is for files that a server wrote while its own watchdog was killing it.
     private static final String WATCHDOG = """
@@ -22,11 +22,11 @@ final class Scratch {
 
     private Scratch() {}
 
-    static Path newFolder(String name) {
+    public static Path newFolder(String name) {
         return Unchecked.call(() -> Files.createTempDirectory(ROOT.get(), name + "-"));
     }
 
-    static void remove(Path folder) {
+    public static void remove(Path folder) {
         Unchecked.call(() -> FileSystemUtils.deleteRecursively(folder));
     }
 

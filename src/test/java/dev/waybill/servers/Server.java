@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** The life of one server, and the faults that a test can put it through. */
-abstract class Server implements AutoCloseable {
+public abstract class Server implements AutoCloseable {
 
     private final Instance instance;
     private final int port;
     private final Optional<Tls> tls;
-    private boolean frozen;
+    private volatile boolean frozen;
     private boolean closed;
 
     Server(Instance instance, int port, Optional<Tls> tls) {
@@ -33,6 +33,11 @@ abstract class Server implements AutoCloseable {
     public int tlsPort() {
         return tls.orElseThrow(() -> new IllegalStateException("This server was started without TLS"))
                 .port();
+    }
+
+    /** Whether the server is neither dead nor frozen. It may still be starting. */
+    public boolean isRunning() {
+        return !frozen && instance.isAlive();
     }
 
     /** Starts the server on its port and data, unless it runs, and returns when it accepts clients. */

@@ -14,11 +14,13 @@ import org.testcontainers.DockerClientFactory;
  * call these methods. A server that is not closed ends with the JVM.
  *
  * <p>{@code -Dservers=auto|containers|processes} (or {@code SERVERS}) forces one way, and {@code
- * -Drabbitmq.version=3.10} (or {@code RABBITMQ_VERSION}) picks the broker.
+ * -Drabbitmq.version=3.10} (or {@code RABBITMQ_VERSION}) picks the broker. Clusters always run as processes.
  */
 public final class Servers {
 
     private static final Supplier<Launcher> LAUNCHER = SingletonSupplier.of(Servers::chooseLauncher);
+    private static final Supplier<ProcessLauncher> CLUSTER_LAUNCHER =
+            SingletonSupplier.of(Servers::chooseClusterLauncher);
 
     private Servers() {}
 
@@ -42,6 +44,29 @@ public final class Servers {
         return start(RedisConfig.onFreePort(Optional.of(Tls.onFreePort(dir)), args));
     }
 
+    /** Starts a replica of a Redis that has no password, and returns when it has the master's data. */
+    public static RedisServer redisReplicaOf(RedisServer master) {
+        String host = LAUNCHER.get().hostFor(master.port());
+        RedisServer replica = redis("--replicaof", host, String.valueOf(master.port()));
+        return prepared(
+                replica, () -> Waiting.forYes("the replica has its master's data", replica::isInSync), replica::close);
+    }
+
+    /** Starts three brokers as one cluster, each with these extra lines in its {@code rabbitmq.conf}. */
+    public static RabbitCluster rabbitCluster(String... confLines) {
+        return formed(new RabbitCluster(CLUSTER_LAUNCHER.get(), confLines));
+    }
+
+    /** Starts a Redis master, two replicas and three sentinels. */
+    public static RedisSentinel redisSentinel() {
+        return formed(new RedisSentinel(CLUSTER_LAUNCHER.get()));
+    }
+
+    /** Starts a Redis Cluster of three masters, with a replica each. */
+    public static RedisCluster redisCluster() {
+        return formed(new RedisCluster(CLUSTER_LAUNCHER.get()));
+    }
+
     private static RabbitServer start(RabbitConfig config) {
         return started(new RabbitServer(LAUNCHER.get().rabbit(config), config));
     }
@@ -51,13 +76,27 @@ public final class Servers {
     }
 
     private static <S extends Server> S started(S server) {
+        return prepared(server, server::start, server::close);
+    }
+
+    private static <C extends Cluster<?>> C formed(C cluster) {
+        return prepared(cluster, cluster::form, cluster::close);
+    }
+
+    private static <T> T prepared(T servers, Runnable prepare, Runnable onFailure) {
         try {
-            server.start();
-            return server;
+            prepare.run();
+            return servers;
         } catch (RuntimeException e) {
-            server.close();
+            onFailure.run();
             throw e;
         }
+    }
+
+    private static ProcessLauncher chooseClusterLauncher() {
+        ProcessLauncher launcher = new ProcessLauncher(Settings.read());
+        System.out.println("Clusters: " + launcher.describe());
+        return launcher;
     }
 
     private static Launcher chooseLauncher() {

@@ -67,6 +67,20 @@ class ServersIT {
     }
 
     @Test
+    void aReplicaCountsForWaitUnlessItIsFrozen() throws IOException {
+        try (RedisServer replica = Servers.redisReplicaOf(redis);
+                Client client = new Client(redis.port())) {
+            client.ask("INCR replicated");
+            assertThat(client.ask("WAIT 1 5000")).isEqualTo(":1");
+            assertThat(askOnce(replica.port(), "EXISTS replicated")).isEqualTo(":1");
+
+            replica.freeze();
+            client.ask("INCR replicated");
+            assertThat(client.ask("WAIT 1 100")).isEqualTo(":0");
+        }
+    }
+
+    @Test
     void cutResetsPresentConnectionsOnly() throws IOException {
         try (Client client = new Client(proxy.port())) {
             assertThat(client.ask("PING")).isEqualTo("+PONG");

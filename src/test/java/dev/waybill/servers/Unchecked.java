@@ -2,12 +2,12 @@ package dev.waybill.servers;
 
 import java.util.concurrent.Callable;
 
-/** Keeps checked exceptions out of the launcher's API. */
-final class Unchecked {
+/** Keeps checked exceptions out of the APIs that tests use. */
+public final class Unchecked {
 
     private Unchecked() {}
 
-    static <T> T call(Callable<T> action) {
+    public static <T> T call(Callable<T> action) {
         try {
             return action.call();
         } catch (RuntimeException e) {

@@ -1,0 +1,32 @@
+package dev.waybill.rig;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waybill.servers.RabbitServer;
+import java.util.Base64;
+
+/** A broker's management API. */
+public record Management(RabbitServer broker) {
+    public Answer put(String path, String json) {
+        Answer answer =
+                api().send("PUT", "/api/" + path, Api.JSON, java.net.http.HttpRequest.BodyPublishers.ofString(json));
+        assertThat(answer.status()).as(answer::toString).isBetween(200, 204);
+        return answer;
+    }
+
+    public Answer get(String path) {
+        return api().get("/api/" + path);
+    }
+
+    public void delete(String path) {
+        api().delete("/api/" + path);
+    }
+
+    public Api api() {
+        return new Api(
+                broker.managementPort(),
+                "Authorization",
+                "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)));
+    }
+}
