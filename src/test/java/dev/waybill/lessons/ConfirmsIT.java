@@ -1,0 +1,133 @@
+package dev.waybill.lessons;
+
+import static com.rabbitmq.client.MessageProperties.PERSISTENT_BASIC;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ConfirmCallback;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.waybill.servers.TcpProxy;
+import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** What a publisher knows without confirms, and the three ways to wait for them. */
+class ConfirmsIT extends Lesson {
+
+    @Test
+    void withoutConfirmsALostMessageLooksSent() throws Exception {
+        String queue = queue(CLASSIC);
+        try (TcpProxy network = network()) {
+            Channel publisher = channelThrough(network);
+            network.stallRequests();
+
+            publish(publisher, queue, "order"); // returns as usual
+            network.cut();
+        }
+        assertStaysEmpty(queue);
+    }
+
+    @Test
+    void withConfirmsTheSameLossIsNoticed() throws Exception {
+        String queue = queue(CLASSIC);
+        try (TcpProxy network = network()) {
+            Channel publisher = channelThrough(network);
+            publisher.confirmSelect();
+            network.stallRequests();
+
+            publish(publisher, queue, "order");
+            network.cut();
+
+            assertThatThrownBy(() -> publisher.waitForConfirms(TIMEOUT_MILLIS))
+                    .isInstanceOf(ShutdownSignalException.class);
+        }
+    }
+
+    @Test
+    void aMissingConfirmDoesNotMeanAMissingMessage() throws Exception {
+        String queue = queue(CLASSIC);
+        try (TcpProxy network = network()) {
+            Channel publisher = channelThrough(network);
+            publisher.confirmSelect();
+            network.dropConfirms();
+
+            publish(publisher, queue, "order");
+
+            awaitReady(queue, 1);
+            assertThatThrownBy(() -> publisher.waitForConfirms(200)).isInstanceOf(TimeoutException.class);
+        }
+    }
+
+    @Test
+    void oneAtATimeGivesEachMessageItsVerdict() throws Exception {
+        String queue = queue(ROOM_FOR_ONE);
+        channel.confirmSelect();
+
+        publish(channel, queue, "first");
+        assertThat(channel.waitForConfirms(TIMEOUT_MILLIS)).isTrue();
+        publish(channel, queue, "second");
+        assertThat(channel.waitForConfirms(TIMEOUT_MILLIS)).isFalse();
+
+        assertThat(drain(queue)).containsExactly("first");
+    }
+
+    @Test
+    void aBatchHasOneVerdictForAll() throws Exception {
+        String roomy = queue(CLASSIC);
+        String full = queue(ROOM_FOR_ONE, "filler");
+        channel.confirmSelect();
+
+        publish(channel, roomy, "first");
+        publish(channel, full, "second");
+        publish(channel, roomy, "third");
+
+        assertThat(channel.waitForConfirms(TIMEOUT_MILLIS)).isFalse();
+        assertThat(drain(roomy)).containsExactly("first", "third");
+    }
+
+    @Test
+    void oneAsynchronousAckCanCoverManyMessages() throws Exception {
+        String queue = queue(QUORUM);
+        NavigableSet<Long> unconfirmed = new ConcurrentSkipListSet<>();
+        AtomicInteger acks = new AtomicInteger();
+        ConfirmCallback onAck = (number, multiple) -> {
+            acks.incrementAndGet();
+            if (multiple) {
+                unconfirmed.headSet(number, true).clear();
+            } else {
+                unconfirmed.remove(number);
+            }
+        };
+        channel.confirmSelect();
+        channel.addConfirmListener(onAck, (number, multiple) -> {});
+
+        for (int i = 0; i < 1000; i++) {
+            unconfirmed.add(channel.getNextPublishSeqNo());
+            publish(channel, queue, "order " + i);
+        }
+
+        await().until(unconfirmed::isEmpty);
+        assertThat(acks).hasValueLessThan(1000);
+        awaitReady(queue, 1000);
+    }
+
+    @Test
+    void oneFullQueueMakesANackThoughAnotherKeepsItsCopy() throws Exception {
+        String roomy = queue(CLASSIC);
+        String full = queue(ROOM_FOR_ONE, "filler");
+        channel.queueBind(roomy, "amq.direct", roomy);
+        channel.queueBind(full, "amq.direct", roomy);
+        channel.confirmSelect();
+
+        channel.basicPublish("amq.direct", roomy, PERSISTENT_BASIC, "order".getBytes(UTF_8));
+
+        assertThat(channel.waitForConfirms(TIMEOUT_MILLIS)).isFalse();
+        assertThat(drain(full)).containsExactly("filler");
+        assertThat(drain(roomy)).containsExactly("order");
+    }
+}
