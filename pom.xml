@@ -74,6 +74,23 @@
       <artifactId>java-uuid-generator</artifactId>
       <version>5.2.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>lit-html</artifactId>
+      <version>3.3.2</version>
+      <exclusions>
+        <!-- Type definitions, which no browser reads. -->
+        <exclusion>
+          <groupId>org.webjars.npm</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+    </dependency>
 
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -100,6 +117,18 @@
       <groupId>com.standardwebhooks</groupId>
       <artifactId>standardwebhooks</artifactId>
       <version>1.3.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <version>1.64.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.deque.html.axe-core</groupId>
+      <artifactId>playwright</artifactId>
+      <version>4.11.3</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -2,10 +2,11 @@
 -- Item:   id, stamp, digest, fingerprint, queue, owner, new state, error
 -- Result: 1, or 0 when the lease has passed to another
 
+-- include: store/tally
 -- include: store/record
 -- include: inbox/delivery
 
-return forEachItem(8, function(id, stamp, digest, fingerprint, queue, owner, state, error)
+return withTallies(forEachItem(8, function(id, stamp, digest, fingerprint, queue, owner, state, error)
   local d = load(id, stamp, digest, fingerprint, queue)
   if d.owner ~= owner then
     return 0
@@ -14,6 +15,7 @@ return forEachItem(8, function(id, stamp, digest, fingerprint, queue, owner, sta
   d.state, d.attempts, d.owner, d.mark = state, d.attempts + 1, '', error:find('^crashed ') and 'suspect' or ''
   redis.call('HSET', d.record, 'e:' .. queue, error)
   addEvent(d.record, state == 'dead' and 'dead' or 'failed', d.attempts, queue, error)
+  tally(state == 'dead' and 'dead' or 'failed')
   save(d)
   return 1
-end)
+end))

@@ -2,14 +2,17 @@
 -- Item:   id, stamp, digest, fingerprint, queue
 -- Result: 1, or 0 when it was finished already
 
+-- include: store/tally
 -- include: store/record
 -- include: inbox/delivery
 
-return forEachItem(5, function(...)
+return withTallies(forEachItem(5, function(...)
   local d = load(...)
   if FINISHED[d.state] then
     return 0
-  elseif not d.hasId then
+  end
+  tally('handled')
+  if not d.hasId then
     redis.call('DEL', d.record) -- nothing is kept that could filter the next message with these bytes
     return 1
   end
@@ -18,4 +21,4 @@ return forEachItem(5, function(...)
   d.wasOpen = d.wasOpen or redis.call('HINCRBY', d.record, 'open', 1) -- if the lease is gone, so is its count
   save(d)
   return 1
-end)
+end))

@@ -4,6 +4,7 @@
 --            delay, deliver at, owner ('' leaves it to the scheduled pass), message
 -- Result:    {'pending' | 'scheduled', accepted at, due at} | {'known'} | {'other_content'} | {'full'}
 
+-- include: store/tally
 -- include: store/memory
 -- include: outbox/states
 
@@ -46,8 +47,9 @@ local results = forEachItem(12, function(id, stamp, digest, exchange, routingKey
     redis.call('ZADD', keys.correlations, 0, term .. position(now, id))
     redis.call('ZADD', keys.correlationChecks, due + retention, term .. position(now, id))
   end
+  tally('accepted')
   return { state, now, due }
 end)
 
 countBytes(added)
-return results
+return withTallies(results)

@@ -2,6 +2,7 @@
 -- Item:   id, stamp
 -- Result: milliseconds since it was accepted or became due, or -1 when nothing changed
 
+-- include: store/tally
 -- include: store/record
 -- include: outbox/states
 
@@ -18,8 +19,9 @@ local results = forEachItem(2, function(id, stamp)
   redis.call('HSET', record, 'state', 'confirmed', 'attempts', attempts)
   addEvent(record, 'confirmed', attempts)
   expireIfFinished(record)
+  tally('confirmed')
   return math.max(0, now - since)
 end)
 
 countBytes(0 - freed)
-return results
+return withTallies(results)

@@ -3,11 +3,12 @@
 -- Item:      id, owner, error, backoff
 -- Result:    'pending' | 'parked' | 'stale' when the lease has passed on or the message is confirmed
 
+-- include: store/tally
 -- include: store/record
 -- include: outbox/states
 
 local maxAttempts = tonumber((take(1)))
-return forEachItem(4, function(id, owner, error, backoff)
+return withTallies(forEachItem(4, function(id, owner, error, backoff)
   if not owns(id, owner) then
     return 'stale'
   end
@@ -22,5 +23,6 @@ return forEachItem(4, function(id, owner, error, backoff)
   leave(id, 'pending', redis.call('HGET', record, 'since'))
   enter(id, 'parked', now)
   addEvent(record, 'parked')
+  tally('parked')
   return 'parked'
-end)
+end))

@@ -21,6 +21,7 @@ function keys.foreignRecord(fingerprint) return prefix .. 'f:' .. fingerprint en
 function keys.letter(key) return prefix .. 'l:' .. key end
 function keys.letterMessage(key) return prefix .. 'lb:' .. key end
 function keys.replay(id) return prefix .. 'r:' .. id end
+function keys.tally(hour) return prefix .. 't:' .. hour end
 
 -- A member of a list. All have the score 0, so they sort by this text: by time, then by name.
 local function position(time, name)

@@ -15,6 +15,9 @@ record Filters(
         @Parameter(description = "A part of the error's code or detail") @Nullable
         String error,
 
+        @Parameter(description = "The cause of a group in /api/failures") @Nullable
+        String cause,
+
         @Parameter(description = "An ISO 8601 time with an offset") @Nullable
         String since,
 
@@ -27,6 +30,7 @@ record Filters(
                 routingKey,
                 id,
                 error,
+                cause,
                 since == null ? null : Values.time("since", since),
                 until == null ? null : Values.time("until", until));
     }

@@ -18,6 +18,7 @@ record NewReplay(
         @Nullable String routingKey,
         @Nullable String id,
         @Nullable String error,
+        @Nullable String cause,
         @Nullable String since,
         @Nullable String until,
         @Schema(defaultValue = "200") int perSecond,
@@ -30,7 +31,8 @@ record NewReplay(
                 field -> given.put(
                         field,
                         switch (field) {
-                            case "source", "queue", "routingKey", "id", "error", "since", "until" -> in.text(field);
+                            case "source", "queue", "routingKey", "id", "error", "cause", "since", "until" ->
+                                in.text(field);
                             case "perSecond", "dryRun" ->
                                 in.parser().hasToken(JsonToken.VALUE_STRING) || in.isNull()
                                         ? in.text(field)
@@ -47,6 +49,7 @@ record NewReplay(
                 given.get("routingKey"),
                 given.get("id"),
                 given.get("error"),
+                given.get("cause"),
                 given.get("since"),
                 given.get("until"),
                 Values.number("perSecond", requireNonNullElse(given.get("perSecond"), "200"), 1, 100_000),
@@ -54,7 +57,7 @@ record NewReplay(
     }
 
     Selection selection() {
-        return new Filters(queue, routingKey, id, error, since, until).selection();
+        return new Filters(queue, routingKey, id, error, cause, since, until).selection();
     }
 
     private static String scalar(JsonInput in, String field) {

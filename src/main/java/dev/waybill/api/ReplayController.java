@@ -81,7 +81,7 @@ class ReplayController {
             @RequestParam(required = false) @Nullable String until,
             @ParameterObject Paging paging) {
         return replays.list(
-                new Filters(null, null, null, null, since, until).selection(), paging.cursor(), paging.size());
+                new Filters(null, null, null, null, null, since, until).selection(), paging.cursor(), paging.size());
     }
 
     @GetMapping("/{id}")

@@ -76,13 +76,14 @@ public final class Topology {
                 : current.declaration().obstacle(exchange);
     }
 
-    Map<String, String> problems() {
+    /** The broker's words, by the exchange, queue or binding that it refused. */
+    public Map<String, String> problems() {
         Declared current = declared;
         return current == null ? Map.of() : current.declaration().problems();
     }
 
-    @Nullable
-    String unreachable() {
+    /** Why the last attempt to connect failed, or null. */
+    public @Nullable String unreachable() {
         return unreachable;
     }
 

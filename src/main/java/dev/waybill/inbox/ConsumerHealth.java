@@ -4,13 +4,11 @@ import dev.waybill.broker.QueueCounts;
 import dev.waybill.broker.QueueSettings;
 import dev.waybill.broker.TopologySettings;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.stereotype.Component;
 
-/** The {@code consumers} part of health: queues that nobody consumes, and handlers that hang. It only informs. */
+/** The {@code consumers} part of health: queues that nobody consumes, handlers that hang and receivers that are away. It only informs. */
 @Component("consumersHealthIndicator")
 final class ConsumerHealth implements HealthIndicator {
 
@@ -31,12 +29,11 @@ final class ConsumerHealth implements HealthIndicator {
                 .filter(queue ->
                         counts.of(queue).filter(count -> count.consumers() == 0).isPresent())
                 .toList();
-        Map<String, Integer> stuck = new TreeMap<>();
-        consumers.byQueue().forEach((queue, consumer) -> stuck.put(queue, consumer.stuckHandlers()));
-        stuck.values().removeIf(threads -> threads == 0);
+
         return Health.up()
                 .withDetail("queuesWithNoConsumer", unconsumed)
-                .withDetail("stuckHandlers", stuck)
+                .withDetail("stuckHandlers", consumers.stuckHandlers())
+                .withDetail("receiversAway", consumers.receiversAway())
                 .build();
     }
 }

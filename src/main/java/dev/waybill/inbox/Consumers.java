@@ -3,8 +3,9 @@ package dev.waybill.inbox;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waybill.broker.Topology;
-import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.springframework.amqp.rabbit.listener.ListenerContainerConsumerTerminatedEvent;
@@ -18,7 +19,7 @@ import org.springframework.stereotype.Component;
 
 /** Runs each queue's consumer while its queue is as configured and not paused, and drains them at shutdown. */
 @Component
-final class Consumers implements SmartLifecycle, DisposableBean {
+public final class Consumers implements SmartLifecycle, DisposableBean {
 
     private final Map<String, QueueConsumer> byQueue = new ConcurrentHashMap<>();
     private final Topology topology;
@@ -34,8 +35,23 @@ final class Consumers implements SmartLifecycle, DisposableBean {
         byQueue.put(queue, consumer);
     }
 
-    Map<String, QueueConsumer> byQueue() {
-        return Collections.unmodifiableMap(byQueue);
+    Set<String> queues() {
+        return Set.copyOf(byQueue.keySet());
+    }
+
+    /** How many handlers have passed their timeout and not ended, by queue. */
+    public Map<String, Integer> stuckHandlers() {
+        Map<String, Integer> stuck = new TreeMap<>();
+        byQueue.forEach((queue, consumer) -> stuck.put(queue, consumer.stuckHandlers()));
+        stuck.values().removeIf(threads -> threads == 0);
+        return stuck;
+    }
+
+    /** The last answer of each receiver that is away, by queue. */
+    public Map<String, String> receiversAway() {
+        Map<String, String> away = new TreeMap<>();
+        byQueue.forEach((queue, consumer) -> consumer.outage().ifPresent(why -> away.put(queue, why)));
+        return away;
     }
 
     @Scheduled(fixedDelay = 100)

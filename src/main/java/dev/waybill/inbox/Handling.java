@@ -23,14 +23,15 @@ final class Handling {
             Deliveries deliveries,
             Outcomes outcomes,
             Workers workers,
-            Solitude solitude) {
+            Solitude solitude,
+            OutageGate gate) {
         this.queue = queue;
         this.inbox = inbox;
         this.deliveries = deliveries;
         this.outcomes = outcomes;
         this.workers = workers;
         this.solitude = solitude;
-        this.gate = new OutageGate(queue.name());
+        this.gate = gate;
     }
 
     /** Returns at once, so that prefetched deliveries are leased together. */

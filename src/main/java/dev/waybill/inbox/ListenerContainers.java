@@ -63,8 +63,7 @@ public final class ListenerContainers implements RabbitListenerContainerFactory<
 
     @Override
     public ManualContainer createListenerContainer(@Nullable RabbitListenerEndpoint endpoint) {
-        QueueSettings queue =
-                ListenerRules.queueOf(endpoint, settings, consumers.byQueue().keySet());
+        QueueSettings queue = ListenerRules.queueOf(endpoint, settings, consumers.queues());
         RabbitListenerEndpoint listener = requireNonNull(endpoint);
         if (listener.getMessageConverter() == null) {
             listener.setMessageConverter(converter);
@@ -92,13 +91,14 @@ public final class ListenerContainers implements RabbitListenerContainerFactory<
                 publisher,
                 topology,
                 QueueMeters.of(queue.name(), meters));
-        Handling handling = new Handling(queue, inbox, deliveries, outcomes, workers, solitude);
+        OutageGate gate = new OutageGate(queue.name());
+        Handling handling = new Handling(queue, inbox, deliveries, outcomes, workers, solitude, gate);
 
         ManualContainer container = new ManualContainer(connections, queue.concurrency(), queue.prefetch());
         container.setListenerId(queue.name());
         container.setApplicationEventPublisher(events);
         container.setAdviceChain(new InboxAdvice(queue.name(), handling, traces));
-        consumers.add(queue.name(), new QueueConsumer(container, deliveries, workers));
+        consumers.add(queue.name(), new QueueConsumer(container, deliveries, workers, gate));
         return container;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.waybill.message.Text;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
@@ -28,6 +29,7 @@ final class OutageGate {
     private final Lock line = new ReentrantLock(true);
 
     private long pause;
+    private String lastAnswer = "";
     private long nextProbeAt = System.nanoTime();
     private long notBefore = nextProbeAt;
     private long lastSuccessStartedAt = nextProbeAt;
@@ -65,16 +67,20 @@ final class OutageGate {
         Duration asked = outage.retryAfter();
         notBefore = later(
                 notBefore, now + (asked.compareTo(LONGEST_RETRY_AFTER) < 0 ? asked : LONGEST_RETRY_AFTER).toNanos());
+        lastAnswer = Text.oneLine(String.valueOf(outage.getMessage()));
         long before = pause;
         pause = Math.min(Math.max(FIRST_PAUSE, pause * 2), LONGEST_PAUSE);
         if (pause == LONGEST_PAUSE && before != pause) {
-            log.warn(
-                    "The receiver of {} is away ({}); its messages wait and spend no attempts",
-                    queue,
-                    Text.oneLine(String.valueOf(outage.getMessage())));
+            log.warn("The receiver of {} is away ({}); its messages wait and spend no attempts", queue, lastAnswer);
         }
         nextProbeAt = now + pause;
         return itsLastOutage.isPresent() && lastSuccessStartedAt - itsLastOutage.getAsLong() > 0;
+    }
+
+    /** The receiver's last answer, while it is away and has messages waiting. */
+    synchronized Optional<String> outage() {
+        boolean probing = pause > 0 && System.nanoTime() - later(nextProbeAt, notBefore) < 2 * LONGEST_PAUSE;
+        return probing ? Optional.of(lastAnswer) : Optional.empty();
     }
 
     private synchronized boolean isOpen() {

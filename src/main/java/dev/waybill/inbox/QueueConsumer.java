@@ -1,13 +1,17 @@
 package dev.waybill.inbox;
 
+import java.util.Optional;
+
 /** The consumer of one queue on this instance. It stops only when its running handlers are settled. */
 final class QueueConsumer {
 
     private final ManualContainer container;
     private final Deliveries deliveries;
     private final Workers workers;
+    private final OutageGate gate;
 
-    QueueConsumer(ManualContainer container, Deliveries deliveries, Workers workers) {
+    QueueConsumer(ManualContainer container, Deliveries deliveries, Workers workers, OutageGate gate) {
+        this.gate = gate;
         this.container = container;
         this.deliveries = deliveries;
         this.workers = workers;
@@ -38,6 +42,10 @@ final class QueueConsumer {
 
     int stuckHandlers() {
         return workers.stuck();
+    }
+
+    Optional<String> outage() {
+        return gate.outage();
     }
 
     synchronized void close() {

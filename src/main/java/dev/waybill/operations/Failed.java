@@ -1,12 +1,13 @@
 package dev.waybill.operations;
 
-import dev.waybill.deadletter.DeadLetter;
+import static java.util.Objects.requireNonNull;
+
 import dev.waybill.deadletter.DeadLetterReplay;
 import dev.waybill.deadletter.DeadLetters;
+import dev.waybill.message.Failure;
 import dev.waybill.message.Page;
 import dev.waybill.message.Selection;
 import dev.waybill.outbox.Outbox;
-import dev.waybill.tracking.Waybill;
 import dev.waybill.tracking.Waybills;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,9 @@ import org.springframework.stereotype.Component;
 final class Failed {
 
     private static final int PAGE = 500;
+
+    /** One of them, under its id or its key. A parked message has no queue. */
+    record Entry(String name, @Nullable String queue, Failure error) {}
 
     private final Waybills waybills;
     private final Outbox outbox;
@@ -30,11 +34,14 @@ final class Failed {
         this.letterReplay = letterReplay;
     }
 
-    Page<String> names(ReplaySource source, Selection selection, @Nullable String cursor, int limit) {
+    Page<Entry> list(ReplaySource source, Selection selection, @Nullable String cursor, int limit) {
         return switch (source) {
             case PARKED ->
-                waybills.inState(Outbox.Listed.PARKED, selection, cursor, limit).map(Waybill::id);
-            case DEAD_LETTERS -> letters.list(selection, cursor, limit).map(DeadLetter::key);
+                waybills.inState(Outbox.Listed.PARKED, selection, cursor, limit)
+                        .map(parked -> new Entry(parked.id(), null, requireNonNull(parked.lastError())));
+            case DEAD_LETTERS ->
+                letters.list(selection, cursor, limit)
+                        .map(letter -> new Entry(letter.key(), letter.queue(), letter.error()));
         };
     }
 
@@ -42,7 +49,7 @@ final class Failed {
         long count = 0;
         String cursor = null;
         do {
-            Page<String> page = names(source, selection, cursor, PAGE);
+            Page<Entry> page = list(source, selection, cursor, PAGE);
             count += page.items().size();
             cursor = page.next();
         } while (cursor != null);

@@ -71,7 +71,8 @@ final class ReplayRunner {
         Fields job = claimed.get(1).fields();
         Replay replay = Replay.of(id, job, null);
         int size = (int) Math.max(1, Math.min(replay.perSecond() / 10, MAX_STEP));
-        Page<String> page = failed.names(replay.source(), replay.filters(), job.optional("cursor"), size);
+        Page<String> page = failed.list(replay.source(), replay.filters(), job.optional("cursor"), size)
+                .map(Failed.Entry::name);
         List<Result> results = page
                 .map(name -> failed.replay(replay.source(), name)
                         .handle((done, failure) -> resultOf(replay.source(), failure)))

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -35,6 +36,11 @@ public final class Store {
 
     public boolean isAvailable() {
         return link.problem() == null;
+    }
+
+    /** The setting by which Redis could lose a write that it has acknowledged, in words; or null. */
+    public @Nullable String weakDurability() {
+        return link.weakDurability();
     }
 
     public CompletableFuture<Reply> call(Script script, int partition, Object... arguments) {

@@ -154,6 +154,6 @@ class ResendIT {
 
         service.delete("/api/messages/parked").is(204);
         service.delete("/api/dead-letters/" + key).is(204);
-        eventually(() -> assertThat(rig.keys()).containsExactly("meta"));
+        eventually(() -> assertThat(rig.keys()).allMatch(left -> left.matches("meta|t:\\d+")));
     }
 }

@@ -27,6 +27,15 @@ public final class Rig implements AutoCloseable {
     /** The largest message that the shared broker takes. */
     public static final int BROKER_LIMIT = 2 << 20;
 
+    /** The settings of one token for each role: the role's first letter, and then {@code -secret}. */
+    public static final String TOKENS = """
+        security:
+          tokens:
+            - {name: shop, token: p-secret, role: publisher}
+            - {name: dashboard, token: v-secret, role: viewer}
+            - {name: on-call, token: o-secret, role: operator}
+        """;
+
     private static final Supplier<RabbitServer> SHARED_BROKER =
             SingletonSupplier.of(() -> Servers.rabbit("max_message_size = " + BROKER_LIMIT));
     private static final Supplier<RedisServer> SHARED_REDIS = SingletonSupplier.of(Servers::redis);

@@ -53,7 +53,10 @@ class AccessRules {
                         "/api/dead-letters/*",
                         "/api/replays",
                         "/api/replays/*",
-                        "/api/queues")
+                        "/api/queues",
+                        "/api/failures",
+                        "/api/overview",
+                        "/api/rates")
                 .hasAnyAuthority(VIEWER, OPERATOR)
                 .requestMatchers(actuator + "/health/liveness", actuator + "/health/readiness")
                 .permitAll()
@@ -65,6 +68,8 @@ class AccessRules {
                         actuator + "/prometheus")
                 .hasAnyAuthority(VIEWER, OPERATOR)
                 .requestMatchers("/v3/api-docs*", "/v3/api-docs/**", "/swagger-ui.html", "/swagger-ui/**")
+                .permitAll()
+                .requestMatchers("/", "/index.html", "/console/**", "/webjars/**", "/api/caller")
                 .permitAll()
                 .anyRequest()
                 .hasAuthority(OPERATOR));

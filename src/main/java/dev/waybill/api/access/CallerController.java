@@ -1,0 +1,52 @@
+package dev.waybill.api.access;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.outbox.Intake;
+import io.swagger.v3.oas.annotations.Operation;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.env.Environment;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.authority.AuthorityUtils;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Tells a caller who it is, so that the console can show only what it may do. */
+@RestController
+@io.swagger.v3.oas.annotations.tags.Tag(name = "Overview")
+class CallerController {
+
+    /**
+     * The caller, and what it may publish to.
+     *
+     * @param role null when a token is needed and none was sent
+     * @param demo whether the demo profile's order listener runs
+     */
+    record Caller(@Nullable String name, @Nullable String role, List<String> exchanges, boolean demo) {}
+
+    private final List<String> exchanges;
+    private final boolean demo;
+
+    CallerController(Intake intake, Environment environment) {
+        this.exchanges = intake.exchanges();
+        this.demo = environment.matchesProfiles("demo");
+    }
+
+    @GetMapping("/api/caller")
+    @Operation(summary = "Get the name and role of the token that is sent")
+    Caller getCaller() {
+        Authentication caller =
+                requireNonNull(SecurityContextHolder.getContext().getAuthentication());
+        Set<String> granted = AuthorityUtils.authorityListToSet(caller.getAuthorities());
+        return Stream.of(Role.values())
+                .filter(role -> granted.contains(role.name()))
+                .findFirst()
+                .map(role -> new Caller(caller.getName(), role.name().toLowerCase(Locale.ROOT), exchanges, demo))
+                .orElse(new Caller(null, null, List.of(), false));
+    }
+}

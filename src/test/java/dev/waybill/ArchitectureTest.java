@@ -1,0 +1,70 @@
+package dev.waybill;
+
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Holds the arrows between the packages. */
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.waybill");
+
+    @ParameterizedTest
+    @CsvSource({
+        "message, ''",
+        "store, message",
+        "broker, message",
+        "outbox, message store broker",
+        "inbox, message store broker",
+        "deadletter, message store broker inbox",
+        "webhook, message broker inbox",
+        "tracking, message store broker outbox inbox deadletter webhook",
+        "operations, message store broker outbox inbox deadletter webhook tracking",
+        "api, message outbox inbox deadletter webhook tracking operations",
+        "example, ''"
+    })
+    void aPackageUsesOnlyThoseBelowIt(String name, String below) {
+        String[] allowed = Stream.of((name + " " + below).strip().split(" "))
+                .map(part -> "dev.waybill." + part + "..")
+                .toArray(String[]::new);
+
+        noClasses()
+                .that()
+                .resideInAPackage(allowed[0])
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.waybill..").and(resideOutsideOfPackages(allowed)))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void oneClassSendsEveryAckAndNack() {
+        noClasses()
+                .that()
+                .doNotHaveSimpleName("Acknowledger")
+                .should()
+                .callMethodWhere(target(nameMatching("basic(Ack|Nack|Reject)")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheStoreSpeaksToRedis() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.waybill.store")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.lettuce..", "org.springframework.data.redis..")
+                .check(PRODUCT);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.waybill;
+
+import static dev.waybill.rig.ScriptedListener.FAIL;
+import static dev.waybill.rig.ScriptedListener.OK;
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waybill.rig.Rig;
+import dev.waybill.rig.Service;
+import dev.waybill.servers.Child;
+import dev.waybill.servers.RabbitServer;
+import dev.waybill.servers.RedisServer;
+import dev.waybill.servers.Scratch;
+import dev.waybill.servers.Servers;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.Base64;
+import org.junit.jupiter.api.Test;
+
+/** On someone else's servers: TLS, passwords, a virtual host, and only the permissions that the manual lists. */
+class TlsIT {
+    @Test
+    void aMessageIsPublishedRetriedDeadLetteredAndReplayed() throws Exception {
+        Path certificates = makeCertificates();
+        try (RabbitServer broker = Servers.rabbitWithTls(certificates);
+                RedisServer redis = Servers.redisWithTls(certificates);
+                Rig rig = new Rig(broker)) {
+            String own = "work(\\\\.retry\\\\..*)?|" + rig.name() + "\\\\.dead-letters";
+            grant(rig, "waybill|" + own, "waybill|amq\\\\.default|" + own, "waybill|" + own);
+            redis.call(
+                    "ACL",
+                    "SETUSER",
+                    "service",
+                    "on",
+                    ">redis-password",
+                    "~" + rig.name() + ":*",
+                    "+@read",
+                    "+@write",
+                    "+@scripting",
+                    "+@connection",
+                    "+info",
+                    "+time",
+                    "-@dangerous",
+                    "+info");
+            rig.set(
+                            "spring.ssl.bundle.pem.servers.truststore.certificate",
+                            certificates.resolve("ca.crt").toUri())
+                    .set("spring.rabbitmq.port", broker.tlsPort())
+                    .set("spring.rabbitmq.ssl.bundle", "servers")
+                    .set("spring.rabbitmq.username", "service")
+                    .set("spring.rabbitmq.password", "rabbit-password")
+                    .set("spring.data.redis.port", redis.tlsPort())
+                    .set("spring.data.redis.ssl.bundle", "servers")
+                    .set("spring.data.redis.username", "service")
+                    .set("spring.data.redis.password", "redis-password");
+            Service service = rig.listening().start(Rig.work("requeues: 0", "retry-delays: [50ms]"));
+
+            service.publish("m", "work.a", FAIL);
+            String key = service.awaitDeadLetters(1).get(0);
+            rig.effects().mend();
+            service.post("/api/dead-letters/" + key + "/replay").is(202);
+
+            service.awaitDelivery("m", "handled");
+            assertThat(rig.effects().runs()).hasSize(3);
+            assertThat(service.get("/actuator/health").is(200).text()).doesNotContain("-password");
+            service.close();
+
+            grant(rig, "", "waybill", "");
+            rig.set("spring.main.sources", "");
+            publishesBesideAnExchangeThatItMayNotDeclare(rig);
+        }
+    }
+
+    private static void publishesBesideAnExchangeThatItMayNotDeclare(Rig rig) {
+        Service service = rig.startUnready("exchanges: [{name: waybill, declare: false}, {name: forbidden}]");
+
+        service.publish("{\"id\": \"held\", \"exchange\": \"forbidden\", \"routingKey\": \"a\", \"payload\": 1}")
+                .is(202);
+        service.publish("sent", "work.a", OK);
+
+        service.awaitState("sent", "confirmed");
+        assertThat(service.get("/actuator/health").at("/components/rabbit/details/topology/exchange forbidden"))
+                .contains("ACCESS_REFUSED");
+        assertThat(service.waybill("held").at("/state")).isEqualTo("pending");
+        assertThat(service.waybill("held").at("/attempts")).isEqualTo("0");
+    }
+
+    private static void grant(Rig rig, String configure, String write, String read) {
+        rig.management().put("users/service", "{\"password\": \"rabbit-password\", \"tags\": \"\"}");
+        rig.management()
+                .put(
+                        "permissions/" + rig.name() + "/service",
+                        "{\"configure\": \"^(%s)$\", \"write\": \"^(%s)$\", \"read\": \"^(%s)$\"}"
+                                .formatted(configure, write, read));
+    }
+
+    /** With the JDK's keytool, so that nothing else is needed. The certificate is its own authority. */
+    private static Path makeCertificates() throws Exception {
+        Path folder = Scratch.newFolder("tls");
+        File file = folder.resolve("server.p12").toFile();
+        Child.run(
+                new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                .toString(),
+                        "-genkeypair",
+                        "-alias",
+                        "server",
+                        "-keyalg",
+                        "RSA",
+                        "-dname",
+                        "CN=localhost",
+                        "-ext",
+                        "san=ip:127.0.0.1",
+                        "-keystore",
+                        file.toString(),
+                        "-storepass",
+                        "unused"),
+                ofMinutes(1));
+        KeyStore store = KeyStore.getInstance(file, "unused".toCharArray());
+        Files.writeString(
+                folder.resolve("server.key"),
+                pem(
+                        "PRIVATE KEY",
+                        store.getKey("server", "unused".toCharArray()).getEncoded()));
+        Files.writeString(
+                folder.resolve("server.crt"),
+                pem("CERTIFICATE", store.getCertificate("server").getEncoded()));
+        Files.copy(folder.resolve("server.crt"), folder.resolve("ca.crt"));
+        return folder;
+    }
+
+    private static String pem(String kind, byte[] encoded) {
+        return "-----BEGIN %s-----\n%s\n-----END %1$s-----\n"
+                .formatted(kind, Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(encoded));
+    }
+}
