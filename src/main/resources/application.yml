@@ -24,6 +24,7 @@ spring:
     multipart:
       enabled: false
   mvc:
+    publish-request-handled-events: false
     async:
       request-timeout: 40s # longer than the longest Prefer: wait
     formcontent:
@@ -53,6 +54,9 @@ management:
       group:
         readiness:
           include: readinessState, redis
+  metrics:
+    observations:
+      ignored-meters: long_task_timer
   observations:
     enable:
       tasks.scheduled: false # or each pass of a loop would be a trace

@@ -4,14 +4,16 @@
 --            headers have them), 1 if the broker has never delivered it before, owner
 -- Result:    {decision, attempts so far, generation}; the decisions are those of Inbox.Decision
 
+-- include: store/tally
 -- include: store/record
 -- include: inbox/delivery
 
 local lease = take(1)
-return forEachItem(9, function(id, stamp, digest, fingerprint, queue, generation, attempts, first, owner)
+return withTallies(forEachItem(9, function(id, stamp, digest, fingerprint, queue, generation, attempts, first, owner)
   local d = load(id, stamp, digest, fingerprint, queue)
   local heldByAnother = d.owner ~= '' and d.owner ~= owner
   if FINISHED[d.state] then
+    tally('repeats')
     return { 'finished', d.attempts, d.generation }
   elseif heldByAnother and d.expires > now then
     return { 'busy', d.attempts, d.generation }
@@ -35,4 +37,4 @@ return forEachItem(9, function(id, stamp, digest, fingerprint, queue, generation
   d.attempts, d.owner, d.expires = math.max(d.attempts, floor), owner, now + lease
   save(d)
   return { crashed and 'crashed' or d.mark ~= '' and 'run_alone' or 'run', d.attempts, d.generation }
-end)
+end))

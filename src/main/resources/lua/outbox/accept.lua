@@ -2,7 +2,7 @@
 -- Arguments: max messages, max bytes, lease
 -- Item:      id, stamp, digest, exchange, routing key, type, correlation id, correlation term,
 --            delay, deliver at, owner ('' leaves it to the scheduled pass), message
--- Result:    {'pending' | 'scheduled', accepted at, due at} | {'known'} | {'other_content'} | {'full'}
+-- Result:    '<pending | scheduled> <accepted at> <due at>' | 'known' | 'other_content' | 'full'
 
 -- include: store/tally
 -- include: store/memory
@@ -15,6 +15,7 @@ local messagesLeft = maxMessages
   - redis.call('ZCARD', keys.pending) - redis.call('ZCARD', keys.scheduled) - redis.call('ZCARD', keys.parked)
 local bytesLeft = maxBytes - (redis.call('HGET', keys.meta, 'bytes') or 0)
 local memoryLeft = freeMemory()
+local leasedUntil = string.format('%d', now + lease)
 local added = 0
 
 local results = forEachItem(12, function(id, stamp, digest, exchange, routingKey, type, correlationId, term,
@@ -22,33 +23,34 @@ local results = forEachItem(12, function(id, stamp, digest, exchange, routingKey
   local record = keys.record(id)
   local known = redis.call('HGET', record, 'digest')
   if known then
-    return { known == digest and 'known' or 'other_content' }
+    return known == digest and 'known' or 'other_content'
   end
   if messagesLeft < 1 or added + #message > bytesLeft or #message + RECORD_BYTES > memoryLeft then
-    return { 'full' }
+    return 'full'
   end
   messagesLeft, added, memoryLeft = messagesLeft - 1, added + #message, memoryLeft - #message - RECORD_BYTES
 
   local due = math.max(now + delay, tonumber(deliverAt))
   local state = due > now and 'scheduled' or 'pending'
+  local since = due > now and string.format('%d', due) or nowText
   local leased = state == 'pending' and owner ~= ''
-  redis.call('SET', keys.message(id), message)
+  gather('MSET', nil, keys.message(id), message)
   redis.call('HSET', record, 'stamp', stamp, 'digest', digest, 'exchange', exchange, 'key', routingKey,
-    'accepted', now, 'state', state, 'since', due, leased and 'owner' or 'next', leased and owner or due)
-  redis.call('ZADD', keys[state], 0, position(due, id))
+    'accepted', nowText, 'state', state, 'since', since, leased and 'owner' or 'next', leased and owner or since)
+  gather('ZADD', keys[state], '0', position(since, id))
   if state == 'pending' then
-    redis.call('ZADD', keys.due, leased and now + lease or now, id)
+    gather('ZADD', keys.due, leased and leasedUntil or nowText, id)
   end
   if type ~= '' then
     redis.call('HSET', record, 'type', type)
   end
   if correlationId ~= '' then
     redis.call('HSET', record, 'correlation', correlationId)
-    redis.call('ZADD', keys.correlations, 0, term .. position(now, id))
-    redis.call('ZADD', keys.correlationChecks, due + retention, term .. position(now, id))
+    gather('ZADD', keys.correlations, '0', term .. position(nowText, id))
+    gather('ZADD', keys.correlationChecks, due + retention, term .. position(nowText, id))
   end
   tally('accepted')
-  return { state, now, due }
+  return state .. ' ' .. nowText .. ' ' .. since
 end)
 
 countBytes(added)

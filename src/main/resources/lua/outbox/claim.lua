@@ -4,6 +4,7 @@
 -- Returns:   {{id, stamp, accepted at, attempts, message}, ...}
 
 local owner, lease, count, bytesLeft = take(4)
+local leasedUntil = string.format('%d', now + lease)
 local claimed = {}
 for _, id in ipairs(redis.call('ZRANGEBYSCORE', keys.due, '-inf', now, 'LIMIT', 0, count)) do
   if tonumber(bytesLeft) <= 0 then
@@ -13,7 +14,7 @@ for _, id in ipairs(redis.call('ZRANGEBYSCORE', keys.due, '-inf', now, 'LIMIT', 
   if record[1] then
     local message = redis.call('GET', keys.message(id)) or ''
     bytesLeft = bytesLeft - #message
-    redis.call('ZADD', keys.due, now + lease, id)
+    redis.call('ZADD', keys.due, leasedUntil, id)
     redis.call('HSET', keys.record(id), 'owner', owner)
     redis.call('HDEL', keys.record(id), 'next')
     claimed[#claimed + 1] = { id, record[1], record[2], record[3] or 0, message }

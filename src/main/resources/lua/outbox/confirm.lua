@@ -9,16 +9,22 @@
 local freed = 0
 local results = forEachItem(2, function(id, stamp)
   local record = keys.record(id)
-  local stored, state, since, attempts = unpack(redis.call('HMGET', record, 'stamp', 'state', 'since', 'attempts'))
+  local stored, state, since, attempts, events, open =
+    unpack(redis.call('HMGET', record, 'stamp', 'state', 'since', 'attempts', 'events', 'open'))
   if stored ~= stamp or (state ~= 'pending' and state ~= 'parked') then
     return -1
   end
   attempts = (attempts or 0) + 1
-  leave(id, state, since)
-  freed = freed + dropMessage(id)
-  redis.call('HSET', record, 'state', 'confirmed', 'attempts', attempts)
-  addEvent(record, 'confirmed', attempts)
-  expireIfFinished(record)
+  freed = freed + redis.call('STRLEN', keys.message(id))
+  gather('DEL', nil, keys.message(id))
+  gather('ZREM', keys[state], position(since, id))
+  gather('ZREM', keys.due, id)
+  redis.call('HDEL', record, 'since', 'owner', 'next')
+  redis.call('HSET', record, 'state', 'confirmed', 'attempts', string.format('%d', attempts),
+    eventFields(record, events, event('confirmed', attempts)))
+  if not open then
+    redis.call('PEXPIRE', record, retention)
+  end
   tally('confirmed')
   return math.max(0, now - since)
 end)

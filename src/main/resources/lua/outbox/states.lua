@@ -20,13 +20,6 @@ local function makeDue(id, time)
   redis.call('HSET', keys.record(id), 'next', time)
 end
 
--- Deletes the message's bytes, and leaves its record as a receipt. Returns how many were freed.
-local function dropMessage(id)
-  local size = redis.call('STRLEN', keys.message(id))
-  redis.call('DEL', keys.message(id))
-  return size
-end
-
 local function countBytes(change)
   if change ~= 0 then
     redis.call('HINCRBY', keys.meta, 'bytes', change)

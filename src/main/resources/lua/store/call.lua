@@ -10,11 +10,27 @@ local function take(n)
   return unpack(ARGV, nextArgument - n, nextArgument - 1)
 end
 
+local gathered = {}
+
+-- Adds to a command that is sent once, after the last item. A command costs more than its arguments do.
+local function gather(command, key, first, second)
+  local call = gathered[command .. (key or '')]
+  if not call then
+    call = { command, key }
+    gathered[command .. (key or '')] = call
+  end
+  call[#call + 1] = first
+  call[#call + 1] = second
+end
+
 -- Calls move with each further n arguments, and returns its results in order.
 local function forEachItem(n, move)
   local results = {}
   while nextArgument <= #ARGV do
     results[#results + 1] = move(take(n))
+  end
+  for _, call in pairs(gathered) do
+    redis.call(unpack(call))
   end
   return results
 end
@@ -22,3 +38,4 @@ end
 -- Redis's clock in milliseconds. All instances share it, whatever their own clocks say.
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local nowText = string.format('%d', now) -- Lua is slow to turn a number into text

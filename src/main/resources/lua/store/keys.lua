@@ -24,6 +24,7 @@ function keys.replay(id) return prefix .. 'r:' .. id end
 function keys.tally(hour) return prefix .. 't:' .. hour end
 
 -- A member of a list. All have the score 0, so they sort by this text: by time, then by name.
+-- A time in milliseconds has 13 digits until the year 2286.
 local function position(time, name)
-  return string.format('%013d:%s', time, name)
+  return time .. ':' .. name
 end

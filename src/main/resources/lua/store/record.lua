@@ -2,13 +2,23 @@
 
 local FIRST_EVENTS, LAST_EVENTS = 10, 40
 
--- Appends {time, event, attempt, queue, error}. A long timeline keeps its start and its end.
-local function addEvent(record, ...)
-  local count = redis.call('HINCRBY', record, 'events', 1)
-  redis.call('HSET', record, 't' .. count, cjson.encode({ now, ... }))
+-- The JSON array [time, name, attempt, queue, error].
+local function event(...)
+  return '[' .. nowText .. ',' .. cjson.encode({ ... }):sub(2)
+end
+
+-- The fields that append an event to this many. A long timeline keeps its start and its end.
+local function eventFields(record, events, added)
+  local count = (events or 0) + 1
   if count > FIRST_EVENTS + LAST_EVENTS then
     redis.call('HDEL', record, 't' .. (count - LAST_EVENTS))
   end
+  count = string.format('%d', count)
+  return 'events', count, 't' .. count, added
+end
+
+local function addEvent(record, ...)
+  redis.call('HSET', record, eventFields(record, redis.call('HGET', record, 'events'), event(...)))
 end
 
 -- Starts the retention if neither the outbox nor any queue has work left for the message.

@@ -80,7 +80,7 @@ class BatchController {
         List<BatchResult> results;
         try (InputStream body = bodies.open(request, MediaType.APPLICATION_JSON, MediaType.APPLICATION_NDJSON)) {
             results = store(
-                    RequestBodies.hasType(request, MediaType.APPLICATION_NDJSON)
+                    RequestBodies.typeOf(request).equalsTypeAndSubtype(MediaType.APPLICATION_NDJSON)
                             ? reader.lines(body)
                             : reader.array(body));
         }

@@ -60,6 +60,9 @@ class MessageController {
             @RequestParam(required = false) @Nullable String correlationId,
             @ParameterObject Filters filters,
             @ParameterObject Paging paging) {
+        if (state == null && correlationId == null && filters.id() != null) {
+            return waybills.withId(filters.id(), filters.selection());
+        }
         if (correlationId != null) {
             String wanted = state == null
                     ? null
@@ -67,7 +70,7 @@ class MessageController {
             return waybills.correlated(correlationId, wanted, filters.selection(), paging.cursor(), paging.size());
         }
         if (state == null) {
-            throw Refusal.invalid("give state (scheduled, pending or parked) or correlationId");
+            throw Refusal.invalid("give state (scheduled, pending or parked), correlationId or id");
         }
         return waybills.inState(
                 Values.choice("state", state, Outbox.Listed.class),

@@ -14,6 +14,7 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -32,6 +33,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Takes messages. No 2xx leaves here before the outbox has the message, and nothing here touches the broker. */
 @RestController
@@ -48,6 +50,7 @@ class PublishController {
     private final Intake intake;
     private final Waybills waybills;
     private final FirstVerdicts verdicts;
+    private final JsonMapper json;
 
     PublishController(
             RequestBodies bodies,
@@ -55,7 +58,9 @@ class PublishController {
             Limits limits,
             Intake intake,
             Waybills waybills,
-            FirstVerdicts verdicts) {
+            FirstVerdicts verdicts,
+            JsonMapper json) {
+        this.json = json;
         this.bodies = bodies;
         this.reader = reader;
         this.limits = limits;
@@ -86,9 +91,10 @@ class PublishController {
                             mediaType = "application/json",
                             schema = @Schema(implementation = NewMessage.class),
                             examples = @ExampleObject(NewMessage.EXAMPLE)))
-    Object publish(HttpServletRequest request) throws IOException {
+    @Nullable
+    Object publish(HttpServletRequest request, HttpServletResponse response) throws IOException {
         try (InputStream body = bodies.open(request, MediaType.APPLICATION_JSON)) {
-            return accept(reader.one(body, request.getHeader(Publishes.IDEMPOTENCY_KEY)), request);
+            return accept(reader.one(body, request.getHeader(Publishes.IDEMPOTENCY_KEY)), request, response);
         }
     }
 
@@ -103,10 +109,12 @@ class PublishController {
                         examples = @ExampleObject("{\"sku\": \"A-1\", \"quantity\": 2}")),
                 @Content(mediaType = "application/octet-stream", schema = @Schema(type = "string", format = "binary"))
             })
+    @Nullable
     Object publishRaw(
             @Parameter(example = "waybill") @PathVariable String exchange,
             @ParameterObject RawQuery query,
-            HttpServletRequest request)
+            HttpServletRequest request,
+            HttpServletResponse response)
             throws IOException {
         Draft draft = new Draft();
         draft.exchange = exchange;
@@ -123,12 +131,13 @@ class PublishController {
         try (InputStream body = bodies.open(request)) {
             draft.bytes = body.readNBytes((int) limits.payload().toBytes() + 1);
             limits.checkPayload("the request body", draft.bytes.length);
-            return accept(reader.check(draft.withKey(request.getHeader(Publishes.IDEMPOTENCY_KEY))), request);
+            return accept(reader.check(draft.withKey(request.getHeader(Publishes.IDEMPOTENCY_KEY))), request, response);
         }
     }
 
-    /** Returns the answer or, under {@code Prefer: wait}, a future of it. Only then is a second dispatch worth its cost. */
-    private Object accept(Submission submission, HttpServletRequest request) {
+    /** Answers, or under {@code Prefer: wait} returns a future of the answer. Only then is a second dispatch worth its cost. */
+    private @Nullable Object accept(Submission submission, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
         Acceptance acceptance;
         Waybill waybill;
         try {
@@ -141,7 +150,12 @@ class PublishController {
         }
         Matcher wait = WAIT.matcher(String.join(",", Collections.list(request.getHeaders("Prefer"))));
         if (!wait.find()) {
-            return answer(acceptance, waybill);
+            // Spring's converters would send this in two writes, and take a sixth of the request's time.
+            response.setStatus(status(acceptance, waybill).value());
+            response.setHeader(HttpHeaders.LOCATION, location(waybill));
+            response.setContentType(MediaType.APPLICATION_JSON_VALUE);
+            response.getOutputStream().write(json.writeValueAsBytes(waybill));
+            return null;
         }
         Duration limit = Duration.ofSeconds(Math.min(Integer.parseInt(wait.group(1)), LONGEST_WAIT_SECONDS));
         CompletableFuture<?> settled =
@@ -149,10 +163,18 @@ class PublishController {
         return verdicts.await(waybill, settled, limit).thenApply(latest -> answer(acceptance, latest));
     }
 
-    private static ResponseEntity<Waybill> answer(Acceptance acceptance, Waybill waybill) {
+    private static HttpStatus status(Acceptance acceptance, Waybill waybill) {
         HttpStatus stored = waybill.state().equals("confirmed") ? HttpStatus.CREATED : HttpStatus.ACCEPTED;
-        return ResponseEntity.status(acceptance instanceof Acceptance.Known ? HttpStatus.OK : stored)
-                .header(HttpHeaders.LOCATION, "/api/messages/" + waybill.id())
+        return acceptance instanceof Acceptance.Known ? HttpStatus.OK : stored;
+    }
+
+    private static String location(Waybill waybill) {
+        return "/api/messages/" + waybill.id();
+    }
+
+    private static ResponseEntity<Waybill> answer(Acceptance acceptance, Waybill waybill) {
+        return ResponseEntity.status(status(acceptance, waybill))
+                .header(HttpHeaders.LOCATION, location(waybill))
                 // Set here, or an odd Accept header would turn a stored message's answer into a 406.
                 .contentType(MediaType.APPLICATION_JSON)
                 .body(waybill);

@@ -1,5 +1,7 @@
 package dev.waybill.api;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.message.Limits;
@@ -8,6 +10,7 @@ import dev.waybill.message.Text;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
@@ -43,7 +46,8 @@ final class RequestBodies {
 
     /** Opens a body that must have one of these media types. */
     InputStream open(HttpServletRequest request, MediaType... types) throws IOException {
-        if (Stream.of(types).noneMatch(type -> hasType(request, type))) {
+        MediaType given = typeOf(request);
+        if (Stream.of(types).noneMatch(given::equalsTypeAndSubtype)) {
             String cure =
                     Stream.of(types).map(type -> "'Content-Type: " + type + "'").collect(Collectors.joining(" or "));
             throw new Refusal(
@@ -51,8 +55,8 @@ final class RequestBodies {
                     "Content-Type is %s; add the header %s"
                             .formatted(Text.oneLine(requireNonNullElse(request.getContentType(), "missing")), cure));
         }
-        String charset = request.getHeader("Content-Type").replaceFirst("(?i)^.*?(?:charset=\"?([\\w-]*).*)?$", "$1");
-        if (!charset.matches("(?i)|utf-?8|us-ascii")) {
+        Charset charset = requireNonNullElse(given.getCharset(), UTF_8);
+        if (!charset.equals(UTF_8) && !charset.equals(US_ASCII)) {
             throw new Refusal(
                     Refusal.Reason.UNSUPPORTED_TYPE, "Content-Type has charset " + charset + "; send JSON as UTF-8");
         }
@@ -65,12 +69,11 @@ final class RequestBodies {
         return open(request);
     }
 
-    static boolean hasType(HttpServletRequest request, MediaType type) {
+    static MediaType typeOf(HttpServletRequest request) {
         try {
-            return type.equalsTypeAndSubtype(
-                    MediaType.parseMediaType(requireNonNullElse(request.getContentType(), "")));
+            return MediaType.parseMediaType(requireNonNullElse(request.getContentType(), ""));
         } catch (InvalidMediaTypeException e) {
-            return false;
+            return MediaType.APPLICATION_OCTET_STREAM;
         }
     }
 

@@ -54,7 +54,8 @@ final class Inbox {
         this.leases = store.group(Script.named("inbox/lease"), leaseTime.toMillis());
         this.renewals = store.group(Script.named("inbox/renew"), leaseTime.toMillis());
         this.releases = store.group(Script.named("inbox/release"));
-        this.successes = store.group(Script.named("inbox/handled"));
+        // The ack follows, so a success that a failover forgot would leave its waybill open for ever.
+        this.successes = store.replicatedGroup(Script.named("inbox/handled"));
         this.failures = store.group(Script.named("inbox/failed"));
         this.abandonedRetries = store.group(Script.named("inbox/give-up"));
     }

@@ -89,9 +89,10 @@ public record Limits(
 
     /** Refuses text that UTF-8 cannot carry, which would otherwise arrive as question marks. */
     public static byte[] utf8(String field, String value) {
-        if (!UTF_8.newEncoder().canEncode(value)) {
+        byte[] bytes = value.getBytes(UTF_8);
+        if (!new String(bytes, UTF_8).equals(value)) {
             throw Refusal.invalid(field + " has half of a surrogate pair, which UTF-8 cannot carry");
         }
-        return value.getBytes(UTF_8);
+        return bytes;
     }
 }

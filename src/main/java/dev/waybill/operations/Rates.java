@@ -17,7 +17,8 @@ import org.springframework.stereotype.Component;
 public final class Rates {
 
     private static final Script RATES = Script.named("operations/rates");
-    private static final List<String> EVENTS = List.of("accepted", "confirmed", "parked", "handled", "failed", "dead");
+    private static final List<String> EVENTS =
+            List.of("accepted", "confirmed", "parked", "handled", "failed", "dead", "repeats");
     /** As in {@code tally.lua}. */
     private static final int STEP_SECONDS = 10;
 

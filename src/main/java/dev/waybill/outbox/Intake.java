@@ -95,7 +95,8 @@ public final class Intake {
     }
 
     private Acceptance answer(Reply reply, String id, String stamp, boolean leased, byte[] stored) {
-        String outcome = reply.get(0).text();
+        String[] words = reply.text().split(" ", -1);
+        String outcome = words[0];
         return switch (outcome) {
             case "known" -> new Acceptance.Known();
             case "other_content" ->
@@ -109,11 +110,11 @@ public final class Intake {
                         "the outbox is at max-messages or max-bytes, or Redis is near maxmemory; nothing was stored, so retry later");
             default -> {
                 accepted.increment();
-                Instant acceptedAt = Instant.ofEpochMilli(reply.get(1).number());
+                Instant acceptedAt = Instant.ofEpochMilli(Long.parseLong(words[1]));
                 yield new Acceptance.Stored(
                         outcome.equals("scheduled"),
                         acceptedAt,
-                        leased ? null : Instant.ofEpochMilli(reply.get(2).number()),
+                        leased ? null : Instant.ofEpochMilli(Long.parseLong(words[2])),
                         leased
                                 ? relay.send(new Lease(id, stamp, stamp, acceptedAt, 0, stored))
                                 : new CompletableFuture<>());

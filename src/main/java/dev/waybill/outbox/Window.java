@@ -7,8 +7,8 @@ import java.time.Duration;
 /** Bounds the messages and bytes that one instance has between Redis and their settled verdict. */
 final class Window {
 
-    private static final int MAX_MESSAGES = 4096;
-    private static final long MAX_BYTES = 16 << 20;
+    private static final int MAX_MESSAGES = 16_384;
+    private static final long MAX_BYTES = 24 << 20;
 
     private int messages;
     private long bytes;

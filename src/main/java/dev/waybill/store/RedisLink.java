@@ -209,7 +209,12 @@ final class RedisLink implements SmartLifecycle {
         }
         LettuceClientConfiguration given = shared.getClientConfiguration();
         var client = LettuceClientConfiguration.builder().commandTimeout(TIMEOUT);
-        given.getClientResources().ifPresent(client::clientResources);
+        // One call serves many messages, so a span for it would belong to none of their traces.
+        given.getClientResources()
+                .ifPresent(resources -> client.clientResources(resources
+                        .mutate()
+                        .tracing(io.lettuce.core.tracing.Tracing.disabled())
+                        .build()));
         given.getClientName().ifPresent(client::clientName);
         given.getRedisCredentialsProviderFactory().ifPresent(client::redisCredentialsProviderFactory);
         client.clientOptions(given.getClientOptions()

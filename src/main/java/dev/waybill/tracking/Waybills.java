@@ -49,6 +49,13 @@ public final class Waybills {
         return new Page<>(listed ? selected(id, record, selection).stream().toList() : List.of(), null);
     }
 
+    /** In any state, by the time of acceptance: a page of one or none. */
+    public Page<Waybill> withId(String id, Selection selection) {
+        Fields record = Refusal.await(store.read(store.partitions().of(id), "record", id));
+        boolean listed = !record.isEmpty() && selection.includes(record.time("accepted"));
+        return new Page<>(listed ? selected(id, record, selection).stream().toList() : List.of(), null);
+    }
+
     /** In any state, or in the one given, by the time of acceptance. */
     public Page<Waybill> correlated(
             String correlationId, @Nullable String state, Selection selection, @Nullable String cursor, int limit) {

@@ -19,18 +19,26 @@ public final class ServiceProcess extends Api implements AutoCloseable {
 
     /** Test classes join the jar as a user's listeners would, through {@code loader.path}. */
     public ServiceProcess(List<String> jvmOptions, List<String> arguments, Path log) {
+        this(
+                jvmOptions,
+                List.of(
+                        "-Dloader.path=" + Path.of("target/test-classes").toAbsolutePath(),
+                        "-jar",
+                        Path.of("target/waybill.jar").toAbsolutePath().toString()),
+                arguments,
+                log);
+    }
+
+    /** Another Spring Boot program in the jar's place. */
+    public ServiceProcess(List<String> jvmOptions, List<String> program, List<String> arguments, Path log) {
         super(Ports.free());
         this.log = log.toAbsolutePath();
         this.command = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString())
                 .directory(this.log.getParent().toFile());
         command.command().addAll(jvmOptions);
-        command.command()
-                .addAll(List.of(
-                        "-Dloader.path=" + Path.of("target/test-classes").toAbsolutePath(),
-                        "-jar",
-                        Path.of("target/waybill.jar").toAbsolutePath().toString(),
-                        "--server.port=" + port()));
+        command.command().addAll(program);
+        command.command().add("--server.port=" + port());
         command.command().addAll(arguments);
     }
 

@@ -1,0 +1,197 @@
+package dev.waybill.bench;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.waybill.rig.CommandLine;
+import dev.waybill.rig.Crowd;
+import dev.waybill.rig.ServiceProcess;
+import dev.waybill.servers.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** What {@code scripts/bench} runs: the order of the trials. */
+public final class Bench {
+    private static final String USAGE = """
+            Usage: scripts/bench [options]
+              --quick       shorter warm-ups and trials, and backlogs of a twentieth; under 5 minutes
+              --only PARTS  some of publish, latency, consume, large, modes, backlog, start; with commas
+              --profile     records Waybill's main instance with JFR, to target/bench/waybill.jfr
+            """;
+
+    private enum Part {
+        PUBLISH,
+        LATENCY,
+        CONSUME,
+        LARGE,
+        MODES,
+        BACKLOG,
+        START
+    }
+
+    private final Stage stage;
+    private final boolean quick;
+    private final Figures figures;
+    private final Publishing publishing;
+
+    private Bench(Stage stage, boolean quick) {
+        this.stage = stage;
+        this.quick = quick;
+        this.figures = new Figures(quick ? 1 : 4);
+        this.publishing = new Publishing(stage, figures);
+    }
+
+    public static void main(String[] args) throws IOException {
+        CommandLine options = new CommandLine(USAGE, args);
+        Set<Part> parts = options.get(
+                "--only",
+                "",
+                text -> text.isEmpty()
+                        ? EnumSet.allOf(Part.class)
+                        : Stream.of(text.split(","))
+                                .map(part -> CommandLine.choice(Part.class, part))
+                                .collect(toSet()));
+        CommandLine.silenceLibraries();
+        Path folder = Path.of("target/bench").toAbsolutePath();
+        Scratch.remove(folder);
+        Files.createDirectories(folder);
+        // The clients' threads would keep the JVM, and so the servers, alive after a failure.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            failure.printStackTrace(System.out);
+            System.exit(1);
+        });
+        try (Stage stage = new Stage(folder)) {
+            Bench bench = new Bench(stage, options.has("--quick"));
+            bench.run(
+                    parts,
+                    options.has("--profile")
+                            ? List.of("-XX:StartFlightRecording=settings=profile,filename=waybill.jfr")
+                            : List.of());
+            new Report(bench.figures).write(folder);
+        }
+    }
+
+    private void run(Set<Part> parts, List<String> jvmOptions) {
+        try (ServiceProcess main = stage.consumingWaybill(jvmOptions);
+                ServiceProcess peer = stage.textbook()) {
+            var waybill = new Publishing.Contender(main, () -> stage.pendingIn("waybill"));
+            var textbook = new Publishing.Contender(
+                    peer,
+                    () -> Long.parseLong(
+                            stage.redis.call("SCARD", Textbook.PENDING).toString()));
+            if (parts.contains(Part.PUBLISH) || parts.contains(Part.LATENCY)) {
+                publish(waybill, textbook);
+            }
+            if (parts.contains(Part.LATENCY)) {
+                latency(waybill, textbook);
+            }
+            if (parts.contains(Part.CONSUME)) {
+                Consuming consuming = new Consuming(stage, figures, publishing);
+                warmAndMeasure(
+                        30,
+                        () -> consuming.plainListener(peer),
+                        () -> consuming.inbox(main),
+                        () -> consuming.wholeWay(main));
+            }
+            if (parts.contains(Part.LARGE)) {
+                int bytes = 100 * Publishing.KIB;
+                warmAndMeasure(
+                        0,
+                        () -> publishing.javaClient("100 KiB, Java client, /s", bytes),
+                        () -> publishing.throughput("100 KiB, textbook, /s", textbook, 8, 1, bytes),
+                        () -> publishing.throughput("100 KiB, Waybill, /s", waybill, 8, 1, bytes));
+            }
+            main.stop();
+        }
+        if (parts.contains(Part.MODES)) {
+            modes();
+        }
+        if (parts.contains(Part.BACKLOG)) {
+            backlog();
+        }
+        if (parts.contains(Part.START)) {
+            figures.measure(this::startUp);
+        }
+    }
+
+    private void publish(Publishing.Contender waybill, Publishing.Contender textbook) {
+        Runnable single = () -> publishing.throughput(Report.SINGLE, waybill, 64, 1, Publishing.KIB);
+        Runnable peer = () -> publishing.throughput(Report.TEXTBOOK, textbook, 64, 1, Publishing.KIB);
+        // With few connections, so that the compilers get a share of the cores.
+        figures.warmUp(
+                quick ? 20 : 60,
+                () -> publishing.throughput(Report.SINGLE, waybill, 4, 1, Publishing.KIB),
+                () -> publishing.throughput(Report.TEXTBOOK, textbook, 4, 1, Publishing.KIB));
+        figures.warmUp(quick ? 10 : 50, single, peer);
+        warmAndMeasure(
+                20,
+                () -> publishing.javaClient(Report.LIMIT, Publishing.KIB),
+                () -> publishing.throughput(Report.BATCH, waybill, 8, 100, Publishing.KIB),
+                publishing::brokersHttpApi,
+                peer,
+                single);
+    }
+
+    private void latency(Publishing.Contender waybill, Publishing.Contender textbook) {
+        warmAndMeasure(
+                0,
+                () -> publishing.oneAtATime(Report.P50_TEXTBOOK, textbook),
+                () -> publishing.oneAtATime(Report.P50, waybill),
+                () -> publishing.toConfirm(Report.P99_TEXTBOOK, textbook, () -> {
+                    JsonNode times = textbook.process().get("/confirms").json();
+                    return id -> times.required(id).asLong();
+                }),
+                () -> publishing.toConfirm(
+                        Report.P99,
+                        waybill,
+                        () -> id -> Instant.parse(waybill.process().waybill(id).at("/timeline/1/at"))
+                                .toEpochMilli()));
+    }
+
+    /** Four new instances, so that all are equally warm. */
+    private void modes() {
+        List<String> modes = List.of("correlated", "batch", "transaction", "single");
+        List<ServiceProcess> services = Crowd.of(
+                2, modes.size(), i -> stage.waybill(modes.get(i), List.of(), "--waybill.publish.mode=" + modes.get(i)));
+        warmAndMeasure(
+                50,
+                IntStream.range(0, modes.size())
+                        .<Runnable>mapToObj(i -> () -> publishing.throughput(
+                                "Mode " + modes.get(i) + ", 100 a request, /s",
+                                new Publishing.Contender(services.get(i), () -> stage.pendingIn(modes.get(i))),
+                                8,
+                                100,
+                                Publishing.KIB))
+                        .toArray(Runnable[]::new));
+        services.forEach(ServiceProcess::close);
+    }
+
+    private void backlog() {
+        int small = quick ? 5000 : 100_000;
+        try (Backlog backlog = new Backlog(stage, figures)) {
+            figures.warmUp(quick ? 0 : 30, () -> backlog.drain(Report.SMALL_BACKLOG, small, true));
+            figures.measure(
+                    () -> backlog.drain(Report.SMALL_BACKLOG, small, false),
+                    () -> backlog.drain(Report.LARGE_BACKLOG, 10 * small, true));
+        }
+    }
+
+    private void startUp() {
+        long start = System.nanoTime();
+        ServiceProcess service = stage.waybill("start", List.of());
+        figures.note("Start-up until connected, s", (System.nanoTime() - start) / 1e9);
+        service.close();
+    }
+
+    private void warmAndMeasure(int seconds, Runnable... trials) {
+        figures.warmUp(quick ? seconds / 10 : seconds, trials);
+        figures.measure(trials);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.waybill.bench;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** The samples of each figure, and the sizes of the trials that give them. */
+final class Figures {
+    private static final int ROUNDS = 3;
+    private static final int FIRST_COUNT = 1000;
+
+    private final Map<String, List<Double>> samples = new LinkedHashMap<>();
+    private final Map<String, Double> latest = new HashMap<>();
+    private final int trialSeconds;
+    private boolean warm;
+
+    Figures(int trialSeconds) {
+        this.trialSeconds = trialSeconds;
+    }
+
+    /** Repeats the trials for this long, and keeps none of their figures. */
+    void warmUp(int seconds, Runnable... trials) {
+        long end = System.nanoTime() + SECONDS.toNanos(seconds);
+        do {
+            Stream.of(trials).forEach(Runnable::run);
+        } while (System.nanoTime() - end < 0);
+    }
+
+    /** Runs the trials in turn, three times over. */
+    void measure(Runnable... trials) {
+        warm = true;
+        for (int round = 0; round < ROUNDS; round++) {
+            Stream.of(trials).forEach(Runnable::run);
+        }
+        warm = false;
+    }
+
+    void note(String name, double value) {
+        System.out.printf(Locale.ROOT, "%-8s %-52s %10s%n", warm ? "" : "warming", name, format(value));
+        latest.put(name, value);
+        if (warm) {
+            samples.computeIfAbsent(name, unused -> new ArrayList<>()).add(value);
+        }
+    }
+
+    /** How many messages fill one trial at the rate last seen under this name, in whole hundreds. */
+    int countFor(String rate) {
+        return latest.containsKey(rate) ? 100 * (int) Math.ceil(latest.get(rate) * trialSeconds / 100) : FIRST_COUNT;
+    }
+
+    Set<String> names() {
+        return samples.keySet();
+    }
+
+    double median(String name) {
+        return percentile(samples.get(name).stream().mapToDouble(Double::doubleValue), 50);
+    }
+
+    DoubleSummaryStatistics spread(String name) {
+        return samples.get(name).stream().mapToDouble(Double::doubleValue).summaryStatistics();
+    }
+
+    static double percentile(DoubleStream values, int percent) {
+        double[] sorted = values.sorted().toArray();
+        return sorted[sorted.length * percent / 100];
+    }
+
+    static String format(double value) {
+        return String.format(Locale.ROOT, value >= 100 ? "%,.0f" : value >= 10 ? "%.1f" : "%.2f", value);
+    }
+}
