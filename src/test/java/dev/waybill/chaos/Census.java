@@ -1,0 +1,125 @@
+package dev.waybill.chaos;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.waybill.rig.Api;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** After the healing: waits until nothing moves, and reads where each message is through the public API. */
+final class Census {
+    /** With messages missing, this long with no change ends the wait. It is several leases and timeouts. */
+    private static final long PATIENCE_MILLIS = 25_000;
+
+    private static final long CALM_MILLIS = 1500;
+
+    private final Site site;
+    private final Api api;
+
+    Census(Site site) {
+        this.site = site;
+        this.api = site.instances.get(0);
+    }
+
+    History take(List<History.Post> posts, List<History.Strike> strikes, boolean withWaybills) {
+        awaitRest(posts.stream().filter(post -> post.acceptedAt() > 0).count());
+        Map<String, Long> parked = new HashMap<>();
+        forEach(
+                "/api/messages?state=parked",
+                item -> parked.put(
+                        item.path("id").asString(),
+                        checksumOf("/api/messages/" + item.path("id").asString())));
+        Map<String, Long> dead = new HashMap<>();
+        forEach(
+                "/api/dead-letters?",
+                item -> dead.put(
+                        item.path("id").asString(),
+                        checksumOf("/api/dead-letters/" + item.path("key").asString())));
+        Map<String, History.Receipt> waybills = new HashMap<>();
+        forEach(
+                "/api/messages?correlationId=" + Traffic.CORRELATION_ID,
+                item -> waybills.put(item.path("id").asString(), receipt(item)));
+        return new History(
+                posts, Handler.effectsIn(site.folder), parked, dead, withWaybills ? waybills : null, strikes);
+    }
+
+    /** Of the last hour. */
+    long repeatsFiltered() {
+        return api.get("/api/rates")
+                .is(200)
+                .json()
+                .at("/counts/repeats")
+                .valueStream()
+                .mapToLong(JsonNode::asLong)
+                .sum();
+    }
+
+    private void awaitRest(long accepted) {
+        String before = "";
+        long changedAt = 0;
+        while (true) {
+            JsonNode counts = api.get("/api/overview").is(200).json().path("counts");
+            long ended = Handler.effectsIn(site.folder).stream()
+                            .map(History.Effect::id)
+                            .distinct()
+                            .count()
+                    + counts.path("parked").asLong(0)
+                    + counts.path("deadLetters").asLong(0);
+            long waiting = Stream.of("pending", "scheduled", "depth", "retrying")
+                    .flatMap(name -> counts.findValues(name).stream())
+                    .mapToLong(count -> count.asLong(1))
+                    .sum();
+            String now = ended + " " + waiting;
+            changedAt = now.equals(before) ? changedAt : System.currentTimeMillis();
+            before = now;
+            // A delivery that a lease holds back is in no count, but its waybill is not final.
+            boolean done = ended >= accepted
+                    && waiting == 0
+                    && site.brokers
+                            .get(0)
+                            .ctl("list_queues", "--silent", "messages")
+                            .matches("[0\\s]*");
+            if (System.currentTimeMillis() - changedAt >= (done ? CALM_MILLIS : PATIENCE_MILLIS)) {
+                return;
+            }
+            Clock.pause(1000);
+        }
+    }
+
+    private void forEach(String list, Consumer<JsonNode> reader) {
+        String cursor = "";
+        do {
+            JsonNode page = api.get(list + (list.endsWith("?") ? "" : "&") + "limit=500&cursor=" + cursor)
+                    .is(200)
+                    .json();
+            page.path("items").forEach(reader);
+            cursor = page.path("next").isString() ? page.path("next").asString() : "";
+        } while (!cursor.isEmpty());
+    }
+
+    private long checksumOf(String path) {
+        return History.checksum(api.get(path + "/payload").is(200).bytes());
+    }
+
+    private static History.Receipt receipt(JsonNode waybill) {
+        String states = Stream.concat(
+                        Stream.of(waybill), waybill.path("deliveries").valueStream())
+                .map(part -> part.path("state").asString())
+                .collect(joining(" "));
+        return new History.Receipt(states, timeOf(waybill, "confirmed"), timeOf(waybill, "handled"));
+    }
+
+    private static long timeOf(JsonNode waybill, String event) {
+        return waybill.path("timeline")
+                .valueStream()
+                .filter(step -> step.path("event").asString().equals(event))
+                .mapToLong(step -> Instant.parse(step.path("at").asString()).toEpochMilli())
+                .findFirst()
+                .orElse(0);
+    }
+}

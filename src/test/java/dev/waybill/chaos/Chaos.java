@@ -1,0 +1,152 @@
+package dev.waybill.chaos;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import dev.waybill.rig.CommandLine;
+import dev.waybill.servers.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.util.Assert;
+
+/** What {@code scripts/chaos} runs: load, faults, healing, and the verdict. */
+public final class Chaos {
+    private static final String USAGE =
+            """
+            Usage: scripts/chaos [options]
+              --seed N            picks the messages and the faults (default 1)
+              --duration TIME     how long faults are started for (default 90s)
+              --faults NAMES      only these, with commas: %s
+              --topology NAME     single (default), rabbit-cluster, sentinel or redis-cluster
+              --redis-replicas N  Waybill's setting (default 1 where Redis has replicas)
+              --rate N            messages a second, at most 5000 (default 500)
+              --scenario NAME     in the place of the schedule: broker-resets, silent-redis, sentinel-failover or rolling-restarts
+              --control           a fire-and-forget publisher in Waybill's place, which must be caught
+            """.formatted(Stream.of(Fault.values()).map(Fault::toString).collect(joining(", ")));
+
+    private final long seed;
+    private final Duration duration;
+    private final Scenario scenario;
+    private final Topology topology;
+    private final List<Fault> faults;
+    private final int replicas;
+    private final int rate;
+    private final boolean control;
+
+    Chaos(String... arguments) {
+        CommandLine options = new CommandLine(USAGE, arguments);
+        seed = options.get("--seed", "1", Long::parseLong);
+        duration = options.get("--duration", "90s", text -> DurationStyle.detectAndParse(text, ChronoUnit.SECONDS));
+        scenario =
+                options.get("--scenario", "", text -> text.isEmpty() ? null : CommandLine.choice(Scenario.class, text));
+        topology = options.get(
+                "--topology",
+                scenario == null ? "single" : scenario.topology.name(),
+                text -> CommandLine.choice(Topology.class, text));
+        faults = options.get("--faults", "", this::faultsNamed);
+        replicas = options.get("--redis-replicas", Fault.FAILOVER.fits(topology) ? "1" : "0", Integer::parseInt);
+        rate = options.get("--rate", "500", text -> {
+            Assert.isTrue(Integer.parseInt(text) >= 1 && Integer.parseInt(text) <= 5000, "out of range");
+            return Integer.parseInt(text);
+        });
+        control = options.has("--control");
+    }
+
+    public static void main(String[] args) {
+        int status = 3;
+        try {
+            CommandLine.silenceLibraries();
+            status = new Chaos(args).run().isEmpty() ? 0 : 1;
+        } catch (IOException | RuntimeException | AssertionError e) {
+            e.printStackTrace(System.out);
+            System.out.println("The run could not be finished");
+        }
+        System.exit(status);
+    }
+
+    /** Returns the violations. */
+    List<String> run() throws IOException {
+        String name = ((control ? "control" : scenario == null ? topology : scenario) + "-" + seed)
+                .toLowerCase(Locale.ROOT)
+                .replace('_', '-');
+        Path folder = Path.of("target/chaos", name).toAbsolutePath();
+        Scratch.remove(folder);
+        Files.createDirectories(folder);
+        System.out.println("Starting " + name + "; its history and logs go to " + folder);
+        try (Site site = new Site(topology, replicas, folder)) {
+            HttpSender sender = new HttpSender(site.instances);
+            Injector injector = new Injector(site, sender);
+            Traffic traffic =
+                    new Traffic(control ? new FireAndForget(site.brokerProxies.get(0)) : sender, seed, rate, !control);
+            long start = System.nanoTime();
+            Consumer<Object> progress = what -> System.out.printf(
+                    "%4d s %,8d accepted  %s%n",
+                    NANOSECONDS.toSeconds(System.nanoTime() - start), traffic.accepted(), what);
+            try {
+                if (scenario == null) {
+                    new Schedule(faults, seed).play(injector, duration, progress::accept);
+                } else {
+                    scenario.play(site, injector, sender);
+                }
+            } finally {
+                traffic.stop();
+            }
+            progress.accept("healed; waiting for the last messages");
+            Census census = new Census(site);
+            History history = census.take(traffic.posts(), injector.strikes(), !control);
+            history.write(folder.resolve("history.txt"));
+            return report(name, history, census.repeatsFiltered());
+        }
+    }
+
+    private static List<String> report(String name, History history, long repeatsFiltered) {
+        Checker checker = new Checker(history);
+        Map<String, Long> counts = checker.counts();
+        System.out.println();
+        counts.forEach((what, count) -> System.out.printf("%-32s %,9d%n", what, count));
+        System.out.printf("%-32s %,9d%n%n", "repeats filtered", repeatsFiltered);
+        Map<Fault, Double> recovery = Recovery.of(history);
+        history.strikes().stream()
+                .filter(History.Strike::fired)
+                .collect(groupingBy(History.Strike::fault, TreeMap::new, counting()))
+                .forEach((fault, fired) -> System.out.printf(
+                        "%-24s fired %2d, %s%n",
+                        fault,
+                        fired,
+                        recovery.containsKey(fault)
+                                ? "recovered within %.1f s".formatted(recovery.get(fault))
+                                : "recovery not timed"));
+        System.out.println();
+        checker.violations().forEach(violation -> System.out.println("VIOLATION " + violation));
+        System.out.println(name
+                + (checker.violations().isEmpty() ? " passed: " : " FAILED: ")
+                + Stream.of("faults", "accepted", "handled", "parked", "dead", "lost")
+                        .map(what -> what + " " + counts.get(what))
+                        .collect(joining(", ")));
+        return checker.violations();
+    }
+
+    private List<Fault> faultsNamed(String names) {
+        List<Fault> fitting =
+                Stream.of(Fault.values()).filter(fault -> fault.fits(topology)).toList();
+        List<Fault> named = names.isEmpty()
+                ? fitting
+                : Stream.of(names.split(","))
+                        .map(name -> CommandLine.choice(Fault.class, name))
+                        .toList();
+        Assert.isTrue(fitting.containsAll(named), "not on this topology");
+        return named;
+    }
+}

@@ -1,0 +1,18 @@
+package dev.waybill.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
+
+/** A minute of {@code scripts/chaos}. */
+@Isolated
+@Tag("chaos")
+class ChaosIT {
+    @Test
+    void aMinuteOfFaultsLosesNothing() throws IOException {
+        assertThat(new Chaos("--duration", "60s", "--rate", "200").run()).isEmpty();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.waybill.chaos;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.waybill.servers.Unchecked;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** The work that both consumers do. Its effect is a line in a file, outside Redis and RabbitMQ. */
+final class Handler {
+    private static final long WORK_NANOS = MILLISECONDS.toNanos(8);
+
+    private final String queue;
+    private final OutputStream effects;
+
+    Handler(String queue, Path file) {
+        this.queue = queue;
+        this.effects = Unchecked.call(() -> new FileOutputStream(file.toFile(), true));
+    }
+
+    /** False for poison. The work goes on before and after the effect, so that a kill can fall on either side. */
+    boolean handle(String id, byte[] body, int instance) throws IOException {
+        long startedAt = System.currentTimeMillis();
+        LockSupport.parkNanos(WORK_NANOS / 2);
+        if (new String(body, UTF_8).contains(History.Kind.POISON.name())) {
+            return false;
+        }
+        effects.write(
+                new History.Effect(id, queue, History.checksum(body), instance, startedAt, System.currentTimeMillis())
+                        .line()
+                        .getBytes(UTF_8));
+        LockSupport.parkNanos(WORK_NANOS / 2);
+        return true;
+    }
+
+    static List<History.Effect> effectsIn(Path folder) {
+        return Unchecked.call(() -> {
+            List<History.Effect> all = new ArrayList<>();
+            try (var files = Files.newDirectoryStream(folder, "*.effects")) {
+                for (Path file : files) {
+                    String text = Files.readString(file);
+                    // The last line may be being written.
+                    text.substring(0, text.lastIndexOf('\n') + 1)
+                            .lines()
+                            .map(History.Effect::parse)
+                            .forEach(all::add);
+                }
+            }
+            return all;
+        });
+    }
+}

@@ -1,0 +1,161 @@
+package dev.waybill.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waybill.rig.ServiceProcess;
+import dev.waybill.servers.RabbitCluster;
+import dev.waybill.servers.RabbitServer;
+import dev.waybill.servers.RedisCluster;
+import dev.waybill.servers.RedisServer;
+import dev.waybill.servers.Server;
+import dev.waybill.servers.TcpProxy;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+
+/** Brings faults about, undoes them, and notes whether each had anything to hit. */
+final class Injector {
+    private final Site site;
+    private final HttpSender sender;
+    private final List<History.Strike> strikes = new CopyOnWriteArrayList<>();
+
+    Injector(Site site, HttpSender sender) {
+        this.site = site;
+        this.sender = sender;
+    }
+
+    List<History.Strike> strikes() {
+        return List.copyOf(strikes);
+    }
+
+    /** Returns when the fault is undone and its victim answers again. {@code hold} runs while it is on. */
+    void strike(Fault fault, int instance, Random random, Runnable hold) {
+        long from = System.currentTimeMillis();
+        boolean fired = switch (fault.target) {
+            case SERVICE -> onService(fault, site.instances.get(instance), hold);
+            case BROKER -> onBroker(fault, site.brokers.get(random.nextInt(site.brokers.size())), hold);
+            case REDIS -> onRedis(fault, random, hold);
+            case RECEIVER -> onReceiver(random.nextBoolean(), hold);
+        };
+        strikes.add(new History.Strike(fault, instance, from, System.currentTimeMillis(), fired));
+    }
+
+    private static boolean onService(Fault fault, ServiceProcess service, Runnable hold) {
+        assertThat(service.isAlive()).as("the instance runs until it is struck").isTrue();
+        return switch (fault) {
+            case SERVICE_KILL -> around(service::kill, () -> {}, service::start);
+            case SERVICE_TERM -> around(service::stop, () -> {}, service::start);
+            default -> around(() -> service.signal("STOP"), hold, () -> service.signal("CONT"));
+        };
+    }
+
+    private boolean onBroker(Fault fault, RabbitServer node, Runnable hold) {
+        RabbitCluster cluster = site.rabbitCluster;
+        Runnable restore = cluster == null ? node::start : cluster::heal;
+        return switch (fault) {
+            case BROKER_KILL -> around(node::kill, () -> {}, restore);
+            case BROKER_TERM -> around(node::stop, () -> {}, restore);
+            case BROKER_FREEZE -> around(node::freeze, hold, restore);
+            case MEMORY_ALARM ->
+                alarm(node, "vm_memory_monitor:set_vm_memory_high_watermark(%s).", "{absolute, 1}", "0.6", hold);
+            case DISK_ALARM ->
+                alarm(node, "rabbit_disk_monitor:set_disk_free_limit(%s).", "1 bsl 60", "50000000", hold);
+            case LEADER_KILL -> around(cluster.leaderOf(Site.LISTENER_QUEUE)::kill, hold, restore);
+            // Long enough for the others to notice and elect.
+            case MINORITY_CUT_OFF ->
+                around(() -> cluster.cutOff(cluster.leaderOf(Site.LISTENER_QUEUE)), () -> Clock.pause(15_000), restore);
+            case MAJORITY_LOST ->
+                around(
+                        () -> site.brokers.stream()
+                                .filter(other -> !other.equals(node))
+                                .forEach(Server::kill),
+                        hold,
+                        restore);
+            default -> onLinks(fault, site.brokerProxies, hold);
+        };
+    }
+
+    private boolean onRedis(Fault fault, Random random, Runnable hold) {
+        RedisServer master = site.redisMaster(random);
+        Runnable restore = site.redisCluster == null ? master::start : site.redisCluster::heal;
+        long refused = sender.full.get();
+        return switch (fault) {
+            case REDIS_KILL -> around(master::kill, hold, restore);
+            case REDIS_TERM -> around(master::stop, hold, restore);
+            case REDIS_FREEZE -> around(master::freeze, hold, restore);
+            case REDIS_FULL ->
+                around(
+                                () -> master.call("CONFIG", "SET", "maxmemory", "1mb"),
+                                hold,
+                                () -> master.call("CONFIG", "SET", "maxmemory", 0))
+                        && sender.full.get() > refused;
+            case FAILOVER -> failOver(master, random.nextBoolean() ? master::kill : master::freeze, restore);
+            case RESHARD -> reshard((RedisCluster) site.redisCluster, random);
+            default -> onLinks(fault, List.of(site.redisProxy), hold);
+        };
+    }
+
+    private boolean failOver(RedisServer master, Runnable remove, Runnable restore) {
+        // The search for a master ends when each slot has a running one.
+        around(remove, () -> IntStream.range(0, 30).forEach(seed -> site.redisMaster(new Random(seed))), restore);
+        return !((List<?>) master.call("ROLE")).get(0).equals("master");
+    }
+
+    private static boolean reshard(RedisCluster cluster, Random random) {
+        for (int moves = 0; moves < 3; moves++) {
+            int slot = Site.someSlot(random);
+            RedisServer source = cluster.masterOf(slot);
+            List<RedisServer> others = cluster.masters().stream()
+                    .filter(master -> !master.equals(source))
+                    .toList();
+            cluster.moveSlot(slot, others.get(random.nextInt(others.size())));
+        }
+        return true;
+    }
+
+    private boolean onReceiver(boolean gone, Runnable hold) {
+        WebhookReceiver receiver = site.receiver;
+        long before = receiver.turnedAway.get();
+        return gone
+                ? around(receiver::stop, hold, receiver::start)
+                : around(() -> receiver.busy = true, hold, () -> receiver.busy = false)
+                        && receiver.turnedAway.get() > before;
+    }
+
+    private static boolean onLinks(Fault fault, List<TcpProxy> proxies, Runnable hold) {
+        boolean connected = proxies.stream().anyMatch(proxy -> proxy.connections() > 0);
+        proxies.forEach(
+                switch (fault) {
+                    case BROKER_CUT, REDIS_CUT -> TcpProxy::refuse;
+                    case BROKER_STALL_REQUESTS, REDIS_STALL_REQUESTS -> TcpProxy::stallRequests;
+                    case BROKER_STALL_REPLIES, REDIS_STALL_REPLIES -> TcpProxy::stallReplies;
+                    default -> TcpProxy::dropReplies;
+                });
+        hold.run();
+        if (fault == Fault.BROKER_DROP_REPLIES || fault == Fault.REDIS_DROP_REPLIES) {
+            // TCP never goes on after a gap.
+            proxies.forEach(TcpProxy::cut);
+        }
+        proxies.forEach(TcpProxy::heal);
+        return connected;
+    }
+
+    private static boolean alarm(RabbitServer node, String call, String raised, String usual, Runnable hold) {
+        node.ctl("eval", call.formatted(raised));
+        hold.run();
+        return node.ctl(
+                        "eval",
+                        "Alarms = rabbit_alarm:get_alarms(), "
+                                + call.formatted(usual).replaceFirst("\\.$", ", Alarms."))
+                .contains("resource_limit");
+    }
+
+    /** For faults that throw if they cannot be brought about. */
+    private static boolean around(Runnable begin, Runnable hold, Runnable undo) {
+        begin.run();
+        hold.run();
+        undo.run();
+        return true;
+    }
+}
