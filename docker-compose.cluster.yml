@@ -26,8 +26,8 @@ x-waybill: &waybill
     sentinel-1: {condition: service_healthy}
     sentinel-2: {condition: service_healthy}
     sentinel-3: {condition: service_healthy}
-  # Longer than Spring's 30 s for a graceful shutdown.
-  stop_grace_period: 40s
+  # Longer than the 45 s that a shutdown can take.
+  stop_grace_period: 50s
   healthcheck:
     <<: *checks
     # The image has no curl.

@@ -14,8 +14,8 @@ services:
         condition: service_healthy
       redis:
         condition: service_healthy
-    # Longer than Spring's 30 s for a graceful shutdown.
-    stop_grace_period: 40s
+    # Longer than the 45 s that a shutdown can take.
+    stop_grace_period: 50s
     healthcheck:
       # The image has no curl.
       test:

@@ -51,7 +51,8 @@ final class Inbox {
     Inbox(Store store, InboxSettings settings) {
         this.partitions = store.partitions();
         this.leaseTime = settings.lease();
-        this.leases = store.group(Script.named("inbox/lease"), leaseTime.toMillis());
+        // A deposed master would grant leases on what the new one knows to be handled. It has no replicas.
+this.leases = store.replicatedGroup(Script.named("inbox/lease"), leaseTime.toMillis());
         this.renewals = store.group(Script.named("inbox/renew"), leaseTime.toMillis());
         this.releases = store.group(Script.named("inbox/release"));
         // The ack follows, so a success that a failover forgot would leave its waybill open for ever.

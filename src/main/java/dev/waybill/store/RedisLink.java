@@ -53,6 +53,7 @@ final class RedisLink implements SmartLifecycle {
     private volatile String problem = "not connected yet";
     private volatile @Nullable String weakDurability;
     private volatile boolean running;
+private volatile boolean doubted;
     private long checkedAt;
 
     RedisLink(LettuceConnectionFactory shared, SafetyChecks checks, StoreSettings settings) {
@@ -73,13 +74,12 @@ final class RedisLink implements SmartLifecycle {
                 .orTimeout(TIMEOUT.toMillis(), MILLISECONDS)
                 .exceptionally(failure -> {
                     Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-                    if (cause instanceof Refusal refusal) {
-                        throw refusal;
-                    }
-                    if (!(cause instanceof RedisCommandExecutionException)) {
-                        drop(sessions, describe(cause));
-                    }
-                    throw unavailable(describe(cause));
+                    if (cause instanceof Refusal || cause instanceof RedisCommandExecutionException) {
+    doubted = true;
+} else {
+    drop(sessions, describe(cause));
+}
+throw cause instanceof Refusal refusal ? refusal : unavailable(describe(cause));
                 });
     }
 
@@ -133,8 +133,12 @@ final class RedisLink implements SmartLifecycle {
             return null;
         }
         boolean connecting = sessions == null;
-        try {
-            sessions = sessions == null ? connect() : sessions;
+try {
+if (sessions == null) {
+    sessions = connect();
+} else if (doubted) {
+    sessions = replace(sessions);
+}
             String weak = checks.run(sessions.plain());
             if (weak != null && !weak.equals(weakDurability)) {
                 log.warn(weak);
@@ -158,7 +162,25 @@ final class RedisLink implements SmartLifecycle {
         return null;
     }
 
-    private Sessions connect() {
+    /**
+ * A node that lacks replicas or answers with errors may have been deposed, or have lost its slot, and it can take
+ * long to find that out itself. A new connection asks who the master is. Calls under way finish on the old one.
+ */
+private Sessions replace(Sessions old) throws ExecutionException, InterruptedException, TimeoutException {
+    doubted = false;
+    Sessions fresh = connect();
+    boolean taken = false;
+    try {
+        checks.run(fresh.plain());
+        taken = current.compareAndSet(old, fresh);
+    } finally {
+        Sessions unused = taken ? old : fresh;
+        keeper.schedule(() -> close(unused), TIMEOUT.toMillis(), MILLISECONDS);
+    }
+    return taken ? fresh : old;
+}
+
+private Sessions connect() {
         Session plain = new Session(factory.getRequiredNativeClient());
         try {
             return new Sessions(plain, replicas > 0 ? new Session(factory.getRequiredNativeClient()) : plain);

@@ -96,7 +96,11 @@ public abstract class Server implements AutoCloseable {
         }
     }
 
-    String run(List<String> command) {
+    public String log() {
+    return instance.log();
+}
+
+String run(List<String> command) {
         return instance.run(command);
     }
 

@@ -1,0 +1,50 @@
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  long:
+    name: ${{ matrix.name }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - name: Twenty new seeds
+            run: for n in $(seq 20); do scripts/chaos --seed $((GITHUB_RUN_NUMBER * 100 + n)); done
+          - name: Clusters
+            run: |
+              for topology in rabbit-cluster sentinel redis-cluster; do
+                for n in 1 2 3; do scripts/chaos --topology $topology --seed $((GITHUB_RUN_NUMBER * 100 + n)); done
+              done
+          - name: Scenarios and the control
+            run: |
+              for name in broker-resets silent-redis sentinel-failover rolling-restarts; do scripts/chaos --scenario $name; done
+              { scripts/chaos --control || true; } | tail -n 1 | grep 'lost [1-9]'
+          - name: All tests on RabbitMQ 3.10
+            run: ./mvnw --batch-mode verify -DexcludedGroups=none -Drabbitmq.version=3.10
+    env:
+      SERVERS: processes
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 25
+          cache: maven
+      - uses: mamba-org/setup-micromamba@v2
+      - run: ${{ matrix.run }}
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.name }}
+          path: |
+            target/chaos
+            target/*-reports

@@ -1,0 +1,49 @@
+// Calls of the public API. The token lives as long as the browser's tab.
+
+export const token = {
+  get: () => sessionStorage.getItem('token'),
+  set: value => sessionStorage.setItem('token', value),
+  forget: () => sessionStorage.removeItem('token'),
+};
+
+/** Who is signed in, as /api/caller says. */
+export const caller = { name: null, role: null, exchanges: [], demo: false };
+
+const RIGHTS = { publisher: ['publish'], viewer: ['read'], operator: ['publish', 'read', 'operate'] };
+
+export const may = right => RIGHTS[caller.role]?.includes(right) ?? false;
+
+export const query = fields => new URLSearchParams(Object.entries(fields).filter(([, value]) => value));
+
+/** A tag for templates, which escapes each value as one segment of a path. */
+export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
+
+/** Resolves to the response, or rejects with the problem's words and status. */
+export async function request(method, route, body) {
+  const headers = {
+    ...(body && { 'Content-Type': 'application/json' }),
+    ...(token.get() && { Authorization: `Bearer ${token.get()}` }),
+  };
+  const signal = AbortSignal.timeout(method === 'GET' ? 10_000 : 60_000);
+  const response = await fetch(`api/${route}`, { method, headers, body, signal }).catch(() => {
+    throw new Error('Waybill does not answer.');
+  });
+  if (!response.ok) {
+    const problem = await response.json().catch(() => ({}));
+    throw Object.assign(new Error(problem.detail ?? `HTTP ${response.status}`), { status: response.status });
+  }
+  return response;
+}
+
+export const get = async (route, fields = {}) => (await request('GET', `${route}?${query(fields)}`)).json();
+
+export const post = async (route, body) => (await request('POST', route, body)).json();
+
+/** A filtered page can be empty and still have a next one, so this goes on until it has items. */
+export async function page(route, fields) {
+  let found = await get(route, fields);
+  while (!found.items.length && found.next) {
+    found = await get(route, { ...fields, cursor: found.next });
+  }
+  return found;
+}

@@ -1,0 +1,110 @@
+// Parked messages and dead letters: filters, the groups by cause, and the list.
+
+import { get, may, page } from '../api.js';
+import { notice, refresh } from '../actions.js';
+import { NOUNS, cures, replayAll } from '../cures.js';
+import { code, empty, failure, go, html, messageLink, number, pager, several, submitted, table, url, when } from '../parts.js';
+
+const FILTERS = { queue: 'Queue', routingKey: 'Routing key', error: 'Error contains', id: 'Id', since: 'Since', until: 'Until' };
+const MOST_GROUPS = 1000;
+const GROUPS_SHOWN = 20;
+
+const filtersOf = fields => Object.fromEntries([...Object.keys(FILTERS), 'cause'].filter(name => fields[name]).map(name => [name, fields[name]]));
+
+/** Adds up the pages of /api/failures. The first count shows its progress; a later one replaces it when done. */
+async function count(census, fields, signal) {
+  const started = Date.now();
+  const groups = new Map();
+  let cursor;
+  census.freshUntil = Infinity;
+  try {
+    do {
+      const found = await get('failures', { ...fields, cursor });
+      for (const group of found.items) {
+        const key = JSON.stringify([group.queue, group.cause]);
+        groups.set(key, { ...group, key, count: group.count + (groups.get(key)?.count ?? 0) });
+      }
+      cursor = groups.size < MOST_GROUPS && found.next;
+      if (!census.done || !cursor) {
+        Object.assign(census, { groups: [...groups.values()].sort((a, b) => b.count - a.count), done: !cursor, partial: !!found.next, error: null });
+        refresh();
+      }
+    } while (cursor && !signal.aborted);
+  } catch (error) {
+    census.error = error;
+  }
+  census.freshUntil = Date.now() + 10 * (Date.now() - started);
+}
+
+function filterForm(source, filters) {
+  const isTime = name => name === 'since' || name === 'until';
+  const local = time => Date.parse(time) ? new Date(Date.parse(time) - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : '';
+  const apply = given => go(source, {
+    cause: filters.cause,
+    ...Object.fromEntries(Object.entries(given).map(([name, value]) => [name, isTime(name) && value ? new Date(value).toISOString() : value.trim()])),
+  });
+  return html`<details ?open=${Object.keys(filters).length > 0}>
+    <summary>Filters</summary>
+    <form class="filters" @submit=${submitted(apply)}>
+      ${Object.entries(FILTERS).filter(([name]) => name !== 'queue' || source !== 'parked').map(([name, label]) => html`
+        <label>${label} <input name=${name} type=${isTime(name) ? 'datetime-local' : 'text'} value=${isTime(name) ? local(filters[name]) : filters[name] ?? ''}></label>`)}
+      <span class="buttons"><button>Filter</button><a href=${url(source)}>Clear</a></span>
+    </form>
+    ${filters.cause ? html`<p>Only the cause <span class="failure">${filters.cause}</span></p>` : ''}
+  </details>`;
+}
+
+function byCause(source, filters, { groups, done, partial, error }) {
+  const total = several(groups.reduce((sum, group) => sum + group.count, 0), NOUNS[source]);
+  const only = group => ({ ...filters, ...(group.queue !== null && { queue: group.queue }), cause: group.cause });
+  return html`<section>
+    <div class="heading">
+      <h2>${done ? `${partial ? 'The oldest ' : ''}${total}, by cause` : `Counting: ${total} so far`}</h2>
+      ${may('operate') && groups.length > 1 ? replayAll('Replay all', source, filters) : ''}
+    </div>
+    ${error ? html`<p class="finding">The count is stale. ${error.message}</p>` : ''}
+    ${table(groups.slice(0, GROUPS_SHOWN), group => group.key, {
+      Cause: group => html`<a href=${url(source, only(group))}>${group.cause}</a>`,
+      Queue: source !== 'parked' && (group => code(group.queue)),
+      Count: group => number(group.count),
+      Actions: may('operate') && (group => replayAll('Replay group', source, only(group))),
+    })}
+    ${groups.length > GROUPS_SHOWN ? empty(`And ${several(groups.length - GROUPS_SHOWN, 'rarer cause')}; filter to see them.`) : ''}
+  </section>`;
+}
+
+const list = (source, items) => table(items, item => item.key ?? item.id, {
+  Message: item => item.key ? html`<a href=${url('dead-letter', { key: item.key })}>${item.id ? code(item.id) : 'no id'}</a>` : messageLink(item.id),
+  Queue: source !== 'parked' && (item => code(item.queue)),
+  'Routing key': item => code(item.routingKey),
+  Error: item => failure(item.error ?? item.lastError),
+  Since: item => when(item.deadAt ?? item.timeline.at(-1).at),
+  Actions: may('operate') && (item => cures(item)),
+});
+
+const view = (title, source, route, fixed) => ({
+  title,
+  needs: 'read',
+  async load(fields, before, signal) {
+    const found = await page(route, { ...fixed, ...filtersOf(fields), cursor: fields.cursor, limit: 25 });
+    const census = before?.census ?? { groups: [], freshUntil: 0 };
+    if (census.freshUntil < Date.now() || (census.freshUntil < Infinity && census.changes !== notice.changes)) {
+      census.changes = notice.changes;
+      count(census, { source, ...filtersOf(fields) }, signal);
+    }
+    return { ...found, census };
+  },
+  render({ items, next, uncollected, census }, fields) {
+    const filters = filtersOf(fields);
+    return html`
+      ${filterForm(source, filters)}
+      ${uncollected ? html`<p class="finding">${number(uncollected)} more wait on the broker and are not listed yet.</p>` : ''}
+      ${items.length || fields.cursor ? html`
+        ${byCause(source, filters, census)}
+        <section><h2>Oldest first</h2>${list(source, items)}${pager(source, fields, next)}</section>`
+      : html`<section>${empty(Object.keys(filters).length ? `No ${NOUNS[source]} matches these filters.` : `There are no ${NOUNS[source]}s.`)}</section>`}`;
+  },
+});
+
+export const parked = view('Parked', 'parked', 'messages', { state: 'parked' });
+export const deadLetters = view('Dead letters', 'dead-letters', 'dead-letters', {});

@@ -1,0 +1,154 @@
+package dev.waybill.console;
+
+import static dev.waybill.rig.Api.ids;
+import static dev.waybill.rig.ScriptedListener.FAIL;
+import static dev.waybill.rig.ScriptedListener.REJECT;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.options.ColorScheme;
+import dev.waybill.rig.Receiver;
+import dev.waybill.rig.Rig;
+import dev.waybill.rig.Service;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The console, as the engineer on call uses it. */
+@Tag("browser")
+class ConsoleIT {
+    private static final String SETTINGS = Rig.work("requeues: 0", "retry-delays: []");
+    private static final String MARKUP = "<img src=x onerror=alert()><b id=injected>";
+
+    @AutoClose
+    private final Rig rig = new Rig();
+
+    @AutoClose
+    private final Tab tab = new Tab();
+
+    private final Page page = tab.page;
+
+    @Test
+    void fromTheOverviewToACauseAndThroughItsReplayToHandled() {
+        Service service = rig.listening().start(SETTINGS);
+        service.publishAll(ids("order", 30), "work.a", FAIL);
+        service.publish("hopeless", "work.a", REJECT);
+
+        tab.open(service, "/");
+        tab.sees("The queue work has 31 dead letters.", "31 in the last hour");
+        tab.link("Show dead letters").click();
+        tab.sees("31 dead letters, by cause");
+        tab.link("failed: java.lang.IllegalStateException: scripted failure").click();
+        tab.awaitText("30 dead letters, by cause");
+        rig.effects().mend();
+        tab.button("Replay group").press("Enter");
+        tab.sees("Replay 30 dead letters?");
+        tab.answer("Replay");
+        tab.sees("done", "30 of 30");
+        tab.find("order-7");
+        tab.sees("dead in queue work", "replayed in queue work", "handled in queue work");
+        rig.effects().awaitHandled(ids("order", 30));
+
+        page.emulateMedia(new Page.EmulateMediaOptions().setColorScheme(ColorScheme.DARK));
+        page.setViewportSize(390, 800);
+        tab.link("Dead letters").click();
+        tab.link("hopeless").click();
+        tab.sees("never acceptable", "{\"act\":\"reject\"}");
+        tab.button("Discard").click();
+        tab.answer("Cancel");
+        service.awaitDeadLetters(1);
+        tab.button("Discard").click();
+        tab.answer("Discard");
+        tab.awaitText("discarded in queue work");
+        tab.link("Queues").click();
+        tab.button("Pause").click();
+        tab.sees("paused");
+        tab.link("Overview").click();
+        tab.sees("The queue work is paused");
+
+        service.close();
+        tab.awaitText("This page is stale.", "The queue work is paused");
+        page.navigate("about:blank");
+        tab.errors.removeIf(error -> error.contains("net::ERR_"));
+    }
+
+    @Test
+    void eachRoleSeesOnlyWhatItMayDo() {
+        Service service = rig.startUnready(SETTINGS + Rig.TOKENS);
+        tab.open(service, "/");
+        tab.sees("Sign in");
+        signIn("wrong");
+        tab.awaitText("does not know that token");
+        assertThat(tab.errors).singleElement().asString().contains("401");
+        tab.errors.clear();
+
+        signIn("p-secret");
+        tab.sees("shop (publisher)", "Publish a test message");
+        assertThat(page.locator("nav a").allInnerTexts()).containsExactly("Publish");
+        page.getByLabel("Id (optional)", new Page.GetByLabelOptions().setExact(true))
+                .fill("unroutable");
+        page.getByLabel("Payload").fill("{\"private\": 12345678901234567890.10}");
+        tab.button("Publish").click();
+        tab.awaitText("parked in the outbox", "NO_ROUTE");
+
+        tab.button("Sign out").click();
+        signIn("v-secret");
+        tab.awaitText("dashboard (viewer)", "Only an operator may read");
+        assertThat(page.locator("nav a").allInnerTexts())
+                .containsExactly("Overview", "Parked", "Dead letters", "Replays", "Queues");
+        tab.link("Parked").click();
+        tab.sees("1 parked message, by cause");
+        assertThat(page.locator("main button:visible").count()).isZero();
+
+        tab.button("Sign out").click();
+        signIn("o-secret");
+        tab.link("unroutable").click();
+        tab.awaitText("on-call (operator)", "{\"private\":12345678901234567890.10}");
+        rig.amqp().bind("work", "");
+        tab.button("Replay").click();
+        tab.awaitText("confirmed in the outbox");
+    }
+
+    @Test
+    void markupStaysTextAndABinaryPayloadIsADownload() throws IOException {
+        Receiver receiver = rig.receiver();
+        receiver.behave((call, exchange) -> {
+            exchange.sendResponseHeaders(500, 0);
+            exchange.getResponseBody().write(("error" + MARKUP).getBytes(UTF_8));
+        });
+        Service service = rig.start(Rig.work("requeues: 0", "retry-delays: []", receiver.setting()));
+        service.publish("""
+                {"id": "markup", "routingKey": "work.%1$s", "contentType": "text/html", "payload": "payload%1$s", "headers": {"name%1$s": "value%1$s"}}""".formatted(MARKUP)).is(202);
+        service.publish("{\"id\": \"binary\", \"routingKey\": \"work.a\", \"payloadBase64\": \"AP8=\"}")
+                .is(202);
+
+        tab.open(service, "/#/dead-letters");
+        tab.awaitText("2 dead letters", "work." + MARKUP, "error" + MARKUP);
+        tab.find("markup");
+        tab.awaitText(Stream.of("work.", "error", "payload", "name", "value")
+                .map(place -> place + MARKUP)
+                .toArray(String[]::new));
+        assertThat(page.locator("main img, #injected").count()).isZero();
+        assertThat(service.get("/").header("Content-Security-Policy"))
+                .contains("default-src 'self'")
+                .doesNotContain("unsafe");
+
+        tab.find("binary");
+        tab.awaitText("is not text");
+        assertThat(Files.readAllBytes(page.waitForDownload(tab.button("Download 2 bytes")::click)
+                        .path()))
+                .containsExactly(0, -1);
+
+        tab.open(service, "/swagger-ui.html");
+        tab.awaitText("Publish a message");
+    }
+
+    private void signIn(String token) {
+        page.getByLabel("Token").fill(token);
+        page.keyboard().press("Enter");
+    }
+}
