@@ -52,7 +52,7 @@ final class Inbox {
         this.partitions = store.partitions();
         this.leaseTime = settings.lease();
         // A deposed master would grant leases on what the new one knows to be handled. It has no replicas.
-this.leases = store.replicatedGroup(Script.named("inbox/lease"), leaseTime.toMillis());
+        this.leases = store.replicatedGroup(Script.named("inbox/lease"), leaseTime.toMillis());
         this.renewals = store.group(Script.named("inbox/renew"), leaseTime.toMillis());
         this.releases = store.group(Script.named("inbox/release"));
         // The ack follows, so a success that a failover forgot would leave its waybill open for ever.

@@ -53,7 +53,7 @@ final class RedisLink implements SmartLifecycle {
     private volatile String problem = "not connected yet";
     private volatile @Nullable String weakDurability;
     private volatile boolean running;
-private volatile boolean doubted;
+    private volatile boolean doubted;
     private long checkedAt;
 
     RedisLink(LettuceConnectionFactory shared, SafetyChecks checks, StoreSettings settings) {
@@ -75,11 +75,11 @@ private volatile boolean doubted;
                 .exceptionally(failure -> {
                     Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
                     if (cause instanceof Refusal || cause instanceof RedisCommandExecutionException) {
-    doubted = true;
-} else {
-    drop(sessions, describe(cause));
-}
-throw cause instanceof Refusal refusal ? refusal : unavailable(describe(cause));
+                        doubted = true;
+                    } else {
+                        drop(sessions, describe(cause));
+                    }
+                    throw cause instanceof Refusal refusal ? refusal : unavailable(describe(cause));
                 });
     }
 
@@ -133,12 +133,12 @@ throw cause instanceof Refusal refusal ? refusal : unavailable(describe(cause));
             return null;
         }
         boolean connecting = sessions == null;
-try {
-if (sessions == null) {
-    sessions = connect();
-} else if (doubted) {
-    sessions = replace(sessions);
-}
+        try {
+            if (sessions == null) {
+                sessions = connect();
+            } else if (doubted) {
+                sessions = replace(sessions);
+            }
             String weak = checks.run(sessions.plain());
             if (weak != null && !weak.equals(weakDurability)) {
                 log.warn(weak);
@@ -163,24 +163,24 @@ if (sessions == null) {
     }
 
     /**
- * A node that lacks replicas or answers with errors may have been deposed, or have lost its slot, and it can take
- * long to find that out itself. A new connection asks who the master is. Calls under way finish on the old one.
- */
-private Sessions replace(Sessions old) throws ExecutionException, InterruptedException, TimeoutException {
-    doubted = false;
-    Sessions fresh = connect();
-    boolean taken = false;
-    try {
-        checks.run(fresh.plain());
-        taken = current.compareAndSet(old, fresh);
-    } finally {
-        Sessions unused = taken ? old : fresh;
-        keeper.schedule(() -> close(unused), TIMEOUT.toMillis(), MILLISECONDS);
+     * A node that lacks replicas or answers with errors may have been deposed, or have lost its slot, and it can take
+     * long to find that out itself. A new connection asks who the master is. Calls under way finish on the old one.
+     */
+    private Sessions replace(Sessions old) throws ExecutionException, InterruptedException, TimeoutException {
+        doubted = false;
+        Sessions fresh = connect();
+        boolean taken = false;
+        try {
+            checks.run(fresh.plain());
+            taken = current.compareAndSet(old, fresh);
+        } finally {
+            Sessions unused = taken ? old : fresh;
+            keeper.schedule(() -> close(unused), TIMEOUT.toMillis(), MILLISECONDS);
+        }
+        return taken ? fresh : old;
     }
-    return taken ? fresh : old;
-}
 
-private Sessions connect() {
+    private Sessions connect() {
         Session plain = new Session(factory.getRequiredNativeClient());
         try {
             return new Sessions(plain, replicas > 0 ? new Session(factory.getRequiredNativeClient()) : plain);

@@ -85,10 +85,20 @@ final class Census {
                             .ctl("list_queues", "--silent", "messages")
                             .matches("[0\\s]*");
             if (System.currentTimeMillis() - changedAt >= (done ? CALM_MILLIS : PATIENCE_MILLIS)) {
-if (!done) {
-    System.out.print("Nothing moves any more. The broker has:\n" + site.brokers.get(0).ctl("list_queues", "name", "messages", "messages_ready", "messages_unacknowledged", "consumers", "state"));
-}
-return;
+                if (!done) {
+                    System.out.print("Nothing moves any more. The broker has:\n"
+                            + site.brokers
+                                    .get(0)
+                                    .ctl(
+                                            "list_queues",
+                                            "name",
+                                            "messages",
+                                            "messages_ready",
+                                            "messages_unacknowledged",
+                                            "consumers",
+                                            "state"));
+                }
+                return;
             }
             Clock.pause(1000);
         }

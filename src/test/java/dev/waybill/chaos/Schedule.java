@@ -26,8 +26,11 @@ final class Schedule {
     void play(Injector injector, Duration duration, Consumer<List<Fault>> progress) {
         long end = System.currentTimeMillis() + duration.toMillis();
         Clock.pause(CALM_MILLIS);
-        List<Fault> owed = new ArrayList<>(kinds.stream().filter(Fault::needsACluster).toList());
-while (System.currentTimeMillis() < end || !owed.isEmpty()) { List<Fault> episode = deal(); owed.removeAll(episode);
+        List<Fault> owed =
+                new ArrayList<>(kinds.stream().filter(Fault::needsACluster).toList());
+        while (System.currentTimeMillis() < end || !owed.isEmpty()) {
+            List<Fault> episode = deal();
+            owed.removeAll(episode);
             long[] seeds = random.longs(episode.size()).toArray();
             progress.accept(episode);
             Crowd.of(episode.size(), episode.size(), i -> {

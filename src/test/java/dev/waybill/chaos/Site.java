@@ -98,7 +98,9 @@ final class Site implements AutoCloseable {
     public void close() {
         instances.forEach(ServiceProcess::close);
         receiver.stop();
-Stream.concat(brokers.stream(), redisNodes.stream()).forEach(server -> Unchecked.call(() -> Files.writeString(folder.resolve("server-" + server.port() + ".log"), server.log())));
+        Stream.concat(brokers.stream(), redisNodes.stream())
+                .forEach(server -> Unchecked.call(
+                        () -> Files.writeString(folder.resolve("server-" + server.port() + ".log"), server.log())));
         brokerProxies.forEach(TcpProxy::close);
         redisProxy.close();
         Stream.of(rabbitCluster, redisCluster).filter(Objects::nonNull).forEach(Cluster::close);

@@ -97,10 +97,10 @@ public abstract class Server implements AutoCloseable {
     }
 
     public String log() {
-    return instance.log();
-}
+        return instance.log();
+    }
 
-String run(List<String> command) {
+    String run(List<String> command) {
         return instance.run(command);
     }
 

@@ -1,11 +1,10 @@
 package dev.waybill.store;
 
-import java.util.function.Supplier;
-import static dev.waybill.rig.ScriptedListener.OK;
 import static dev.waybill.rig.Api.ids;
 import static dev.waybill.rig.Api.message;
 import static dev.waybill.rig.Patience.eventually;
 import static dev.waybill.rig.Patience.steadily;
+import static dev.waybill.rig.ScriptedListener.OK;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +17,7 @@ import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Servers;
 import dev.waybill.servers.TcpProxy;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -116,24 +116,30 @@ class RedisFaultsIT {
 
     @Test
     void aMasterThatHasLostItsReplicaStartsNoHandlerAndIsLookedUpAgain() {
-    RedisServer replica = rig.own(Servers.redisReplicaOf(rig.use(Servers.redis())));
-    Service service = rig.listening().start(Rig.work() + "outbox: {redis-replicas: 1}");
-    service.publish("before", "work.a", OK);
-    service.awaitDelivery("before", "handled");
-    Supplier<List<String>> connections = () -> rig.redis().call("CLIENT", "LIST").toString().lines().filter(client -> client.contains("lib-name=Lettuce")).map(client -> client.split(" ", 2)[0]).toList();
-    List<String> old = connections.get();
+        RedisServer replica = rig.own(Servers.redisReplicaOf(rig.use(Servers.redis())));
+        Service service = rig.listening().start(Rig.work() + "outbox: {redis-replicas: 1}");
+        service.publish("before", "work.a", OK);
+        service.awaitDelivery("before", "handled");
+        Supplier<List<String>> connections = () -> rig.redis()
+                .call("CLIENT", "LIST")
+                .toString()
+                .lines()
+                .filter(client -> client.contains("lib-name=Lettuce"))
+                .map(client -> client.split(" ", 2)[0])
+                .toList();
+        List<String> old = connections.get();
 
-    replica.freeze();
-    rig.amqp().publish("work.a", "during", OK);
+        replica.freeze();
+        rig.amqp().publish("work.a", "during", OK);
 
-    eventually(() -> assertThat(connections.get()).isNotEmpty().doesNotContainAnyElementsOf(old));
-    assertThat(rig.effects().runs()).containsExactly("before");
-    replica.thaw();
-    rig.effects().awaitHandled(List.of("before", "during"));
-}
+        eventually(() -> assertThat(connections.get()).isNotEmpty().doesNotContainAnyElementsOf(old));
+        assertThat(rig.effects().runs()).containsExactly("before");
+        replica.thaw();
+        rig.effects().awaitHandled(List.of("before", "during"));
+    }
 
-@Test
-void withRedisReplicasNo2xxComesBeforeAReplicaHasTheWrite() {
+    @Test
+    void withRedisReplicasNo2xxComesBeforeAReplicaHasTheWrite() {
         RedisServer replica = rig.own(Servers.redisReplicaOf(rig.use(Servers.redis())));
         Service service = rig.start(Rig.work() + "outbox: {redis-replicas: 1}");
         service.publish("copied", "work.a", "1");

@@ -29,7 +29,9 @@ class AccessRules {
     private static final String OPERATOR = Role.OPERATOR.name();
 
     /** The hash is that of the style in Swagger UI's logo. */
-private static final String CONTENT_POLICY = "default-src 'self'; img-src 'self' data:;" + " style-src 'self' 'sha256-RL3ie0nH+Lzz2YNqQN83mnU0J1ot4QL7b99vMdIX99w=';" + " object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+    private static final String CONTENT_POLICY = "default-src 'self'; img-src 'self' data:;"
+            + " style-src 'self' 'sha256-RL3ie0nH+Lzz2YNqQN83mnU0J1ot4QL7b99vMdIX99w=';"
+            + " object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
     @Bean
     SecurityFilterChain access(
