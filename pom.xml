@@ -22,6 +22,8 @@
     <start-class>dev.waybill.WaybillApplication</start-class>
     <!-- Read by Failsafe and Surefire. -DexcludedGroups=none also runs the tests that are tagged "long". -->
     <excludedGroups>long</excludedGroups>
+    <!-- Tests start many instances that live for seconds, where the optimising compiler costs more than it gains. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC -Xms1g -Xmx2g</argLine>
     <!-- The newest releases of these that run on Java 17. -->
     <checkstyle.version>12.3.1</checkstyle.version>
     <error-prone.version>2.42.0</error-prone.version>
