@@ -40,10 +40,9 @@ class TlsIT {
                     "+@write",
                     "+@scripting",
                     "+@connection",
-                    "+info",
-                    "+time",
                     "-@dangerous",
-                    "+info");
+                    "+info",
+                    "+time");
             rig.set(
                             "spring.ssl.bundle.pem.servers.truststore.certificate",
                             certificates.resolve("ca.crt").toUri())

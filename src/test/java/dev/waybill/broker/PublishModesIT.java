@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The one contract that all four ways to publish keep. */
 @ParameterizedClass
 @ValueSource(strings = {"correlated", "batch", "single", "transaction"})
+@Order(1)
 class PublishModesIT {
     @AutoClose
     private final Rig rig = new Rig();

@@ -3,6 +3,7 @@ package dev.waybill.chaos;
 import static java.util.stream.Collectors.joining;
 
 import dev.waybill.rig.Api;
+import dev.waybill.rig.Management;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -78,30 +79,26 @@ final class Census {
             changedAt = now.equals(before) ? changedAt : System.currentTimeMillis();
             before = now;
             // A delivery that a lease holds back is in no count, but its waybill is not final.
-            boolean done = ended >= accepted
-                    && waiting == 0
-                    && site.brokers
-                            .get(0)
-                            .ctl("list_queues", "--silent", "messages")
-                            .matches("[0\\s]*");
+            boolean done = ended >= accepted && waiting == 0 && queuesInUse().isEmpty();
             if (System.currentTimeMillis() - changedAt >= (done ? CALM_MILLIS : PATIENCE_MILLIS)) {
                 if (!done) {
-                    System.out.print("Nothing moves any more. The broker has:\n"
-                            + site.brokers
-                                    .get(0)
-                                    .ctl(
-                                            "list_queues",
-                                            "name",
-                                            "messages",
-                                            "messages_ready",
-                                            "messages_unacknowledged",
-                                            "consumers",
-                                            "state"));
+                    System.out.println("Nothing moves any more. The broker still has: " + queuesInUse());
                 }
                 return;
             }
             Clock.pause(1000);
         }
+    }
+
+    /** Not by rabbitmqctl, which the other nodes of a cluster cannot reach. */
+    private List<JsonNode> queuesInUse() {
+        return new Management(site.brokers.get(0))
+                .get("queues?columns=name,messages,messages_ready,messages_unacknowledged,messages_dlx,consumers")
+                .is(200)
+                .json()
+                .valueStream()
+                .filter(queue -> queue.path("messages").asLong(1) > 0)
+                .toList();
     }
 
     private void forEach(String list, Consumer<JsonNode> reader) {

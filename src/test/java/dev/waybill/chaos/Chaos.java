@@ -31,7 +31,7 @@ public final class Chaos {
               --faults NAMES      only these, with commas: %s
               --topology NAME     single (default), rabbit-cluster, sentinel or redis-cluster
               --redis-replicas N  Waybill's setting (default 1 where Redis has replicas)
-              --rate N            messages a second, at most 5000 (default 500)
+              --rate N            messages a second, at most 5000 (default 500, or 200 on three brokers)
               --scenario NAME     in the place of the schedule: broker-resets, silent-redis, sentinel-failover or rolling-restarts
               --control           a fire-and-forget publisher in Waybill's place, which must be caught
             """.formatted(Stream.of(Fault.values()).map(Fault::toString).collect(joining(", ")));
@@ -57,7 +57,7 @@ public final class Chaos {
                 text -> CommandLine.choice(Topology.class, text));
         faults = options.get("--faults", "", this::faultsNamed);
         replicas = options.get("--redis-replicas", Fault.FAILOVER.fits(topology) ? "1" : "0", Integer::parseInt);
-        rate = options.get("--rate", "500", text -> {
+        rate = options.get("--rate", topology == Topology.RABBIT_CLUSTER ? "200" : "500", text -> {
             Assert.isTrue(Integer.parseInt(text) >= 1 && Integer.parseInt(text) <= 5000, "out of range");
             return Integer.parseInt(text);
         });

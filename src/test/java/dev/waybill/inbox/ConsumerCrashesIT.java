@@ -16,11 +16,13 @@ import dev.waybill.rig.Service;
 import dev.waybill.rig.ServiceProcess;
 import dev.waybill.servers.TcpProxy;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Processes and connections that end in the middle of a delivery. */
+@Order(1)
 class ConsumerCrashesIT {
     private static final String SHORT_LEASES = "inbox: {lease: 2s}\noutbox: {lease: 2s}";
 

@@ -17,9 +17,11 @@ import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Servers;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** A broker that is stopped, killed or blocked. */
+@Order(1)
 class BrokerFaultsIT {
     private static final String LARGE = "{\"act\": \"ok\", \"filler\": \"" + "x".repeat(100_000) + "\"}";
 

@@ -17,11 +17,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The scheduled resend and its cap, on one instance and on several. */
+@Order(1)
 class ResendIT {
     @AutoClose
     private final Rig rig = new Rig();

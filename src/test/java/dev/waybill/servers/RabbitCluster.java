@@ -25,7 +25,11 @@ public final class RabbitCluster extends Cluster<RabbitServer> {
             Leader.
             """;
 
-    private static final String RUNNING_PEERS = "length([N || N <- nodes(), rabbit:is_running(N)]).";
+    // One question for all nodes, because each start of rabbitmqctl takes seconds on a busy machine.
+    private static final String RUNNING_PEERS = """
+            [length([Peer || Peer <- rpc:call(Node, erlang, nodes, []), rpc:call(Node, rabbit, is_running, [Peer])])
+             || Node <- [node() | nodes()]].
+            """;
 
     private final List<ErlangNode> identities;
     private final List<RabbitServer> nodes;
@@ -97,9 +101,8 @@ public final class RabbitCluster extends Cluster<RabbitServer> {
 
     @Override
     boolean isWhole() {
-        return nodes.stream()
-                .allMatch(node -> node.accepts()
-                        && node.ctl("eval", RUNNING_PEERS).strip().endsWith("2"));
+        return nodes.stream().allMatch(RabbitServer::accepts)
+                && nodes.get(0).ctl("eval", RUNNING_PEERS).strip().endsWith("[2,2,2]");
     }
 
     private RabbitServer node(ProcessLauncher launcher, ErlangNode identity, String... confLines) {
