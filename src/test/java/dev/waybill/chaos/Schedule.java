@@ -1,13 +1,14 @@
 package dev.waybill.chaos;
 
-import dev.waybill.rig.Crowd;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Deals faults from a shuffled deck, in episodes of one to three that overlap, with a calm after each. */
 final class Schedule {
@@ -22,40 +23,66 @@ final class Schedule {
         this.random = new Random(seed);
     }
 
-    /** The seed fixes the episodes. How many of them fit into the time depends on the machine. */
+    /** The seed fixes the deck. How far the run gets through it, and what overlaps, depends on the machine. */
     void play(Injector injector, Duration duration, Consumer<List<Fault>> progress) {
         long end = System.currentTimeMillis() + duration.toMillis();
         Clock.pause(CALM_MILLIS);
         List<Fault> owed =
                 new ArrayList<>(kinds.stream().filter(Fault::needsACluster).toList());
+        // An instance can take long to start on a busy machine, so other faults go on meanwhile.
+        CompletableFuture<?> onService = CompletableFuture.completedFuture(null);
         while (System.currentTimeMillis() < end || !owed.isEmpty()) {
-            List<Fault> episode = deal();
+            if (onService.isDone()) {
+                onService.join();
+            }
+            List<Fault> episode = deal(onService.isDone());
             owed.removeAll(episode);
-            long[] seeds = random.longs(episode.size()).toArray();
-            progress.accept(episode);
-            Crowd.of(episode.size(), episode.size(), i -> {
-                Random own = new Random(seeds[i]);
-                Clock.pause(i * own.nextLong(1000));
-                // Some end within a timeout or a lease, and some outlast both.
-                long millis = 500 + own.nextLong(5000);
-                injector.strike(episode.get(i), own.nextInt(Site.INSTANCES), own, () -> Clock.pause(millis));
-                return i;
-            });
+            if (!episode.isEmpty()) {
+                progress.accept(episode);
+            }
+            List<CompletableFuture<?>> awaited = new ArrayList<>();
+            for (Fault fault : episode) {
+                CompletableFuture<?> strike = begin(injector, fault, episode.indexOf(fault));
+                if (fault.target == Fault.Target.SERVICE) {
+                    onService = strike;
+                } else {
+                    awaited.add(strike);
+                }
+            }
+            awaited.forEach(CompletableFuture::join);
             Clock.pause(CALM_MILLIS);
         }
+        onService.join();
     }
 
-    private List<Fault> deal() {
-        if (deck.isEmpty()) {
-            deck.addAll(kinds);
-            Collections.shuffle(deck, random);
+    private CompletableFuture<?> begin(Injector injector, Fault fault, int place) {
+        Random own = new Random(random.nextLong());
+        return CompletableFuture.runAsync(
+                () -> {
+                    Clock.pause(place * own.nextLong(1000));
+                    // Some end within a timeout or a lease, and some outlast both.
+                    long millis = 500 + own.nextLong(5000);
+                    injector.strike(fault, own.nextInt(Site.INSTANCES), own, () -> Clock.pause(millis));
+                },
+                work -> new Thread(work).start());
+    }
+
+    private List<Fault> deal(boolean serviceIsFree) {
+        Predicate<Fault> free = fault -> serviceIsFree || fault.target != Fault.Target.SERVICE;
+        if (deck.stream().noneMatch(free)) {
+            List<Fault> more = new ArrayList<>(kinds);
+            more.removeAll(deck);
+            Collections.shuffle(more, random);
             // Even a short run on a cluster must have those.
-            deck.sort(Comparator.comparing(fault -> !fault.needsACluster()));
+            more.sort(Comparator.comparing(fault -> !fault.needsACluster()));
+            deck.addAll(more);
         }
         List<Fault> episode = new ArrayList<>();
         int size = List.of(1, 2, 3, 3).get(random.nextInt(4));
         for (Fault fault : deck) {
-            if (episode.size() < size && episode.stream().noneMatch(other -> other.target == fault.target)) {
+            if (episode.size() < size
+                    && free.test(fault)
+                    && episode.stream().noneMatch(other -> other.target == fault.target)) {
                 episode.add(fault);
             }
         }
