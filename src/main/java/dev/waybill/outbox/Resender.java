@@ -54,7 +54,8 @@ final class Resender {
     /** Says whether more may be due. */
     private boolean resendGroup(int partition) {
         String owner = Digest.random();
-        List<Reply> claimed = store.ask(CLAIM, partition, owner, leaseMillis, GROUP, GROUP_BYTES)
+        // A deposed master may hold a message that got a 503. Its retry has another stamp, and would not filter it.
+        List<Reply> claimed = store.askReplicated(CLAIM, partition, owner, leaseMillis, GROUP, GROUP_BYTES)
                 .list();
         long bytes = 0;
         for (Reply row : claimed) {

@@ -25,6 +25,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceClientConfigurat
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
+import org.springframework.util.Assert;
 
 /**
  * Keeps a checked connection to Redis. While there is none, calls fail at once and nothing is
@@ -182,10 +183,16 @@ final class RedisLink implements SmartLifecycle {
 
     private Sessions connect() {
         Session plain = new Session(factory.getRequiredNativeClient());
+        Sessions sessions = new Sessions(plain, plain);
         try {
-            return new Sessions(plain, replicas > 0 ? new Session(factory.getRequiredNativeClient()) : plain);
+            if (replicas > 0) {
+                sessions = new Sessions(plain, new Session(factory.getRequiredNativeClient()));
+                // Each asks anew who the master is. Only WAIT shows that one is deposed, so the other must be with it.
+                Assert.state(plain.server().equals(sessions.replicated().server()), "two servers answer as the master");
+            }
+            return sessions;
         } catch (RuntimeException e) {
-            plain.close();
+            close(sessions);
             throw e;
         }
     }

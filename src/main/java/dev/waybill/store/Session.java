@@ -47,10 +47,13 @@ final class Session {
         return eval(commands, script, prefix, arguments);
     }
 
-    /** Runs the script, and fails unless this many replicas then have all that it wrote or read. */
+    /** Runs the script, and fails unless this many replicas then have all that it wrote or read, or it returned nothing. */
     CompletableFuture<Reply> runReplicated(Script script, String prefix, byte[][] arguments, int replicas) {
         return nodeOf(prefix)
                 .thenCompose(node -> eval(node, script, prefix, arguments).thenCompose(reply -> {
+                    if (reply.list().isEmpty()) {
+                        return CompletableFuture.completedFuture(reply);
+                    }
                     // WAIT covers only this connection's writes, and a script that finds a known id makes none.
                     node.incr((prefix + "fence").getBytes(UTF_8));
                     return node.waitForReplication(replicas, REPLICA_TIMEOUT.toMillis())
@@ -71,6 +74,13 @@ final class Session {
         return commands.configGet(name)
                 .handle((values, denied) -> values == null ? null : values.get(name))
                 .toCompletableFuture();
+    }
+
+    /** Names the server process. Empty on Redis Cluster, where all sessions of a client share one map of the slots. */
+    String server() {
+        return connection instanceof StatefulRedisConnection<byte[], byte[]> single
+                ? single.sync().info("server").replaceFirst("(?s).*\\brun_id:(\\w+).*", "$1")
+                : "";
     }
 
     boolean isOpen() {

@@ -43,13 +43,18 @@ public final class Store {
         return link.weakDurability();
     }
 
-    public CompletableFuture<Reply> call(Script script, int partition, Object... arguments) {
+    private CompletableFuture<Reply> call(Script script, int partition, Object... arguments) {
         return run(script, partition, List.of(arguments), false);
     }
 
     /** Calls the script and waits for its reply. */
     public Reply ask(Script script, int partition, Object... arguments) {
         return Refusal.await(call(script, partition, arguments));
+    }
+
+    /** Like {@link #ask}, and a reply that is not empty comes only when {@code redis-replicas} replicas have it. */
+    public Reply askReplicated(Script script, int partition, Object... arguments) {
+        return Refusal.await(run(script, partition, List.of(arguments), true));
     }
 
     /** Calls the script on all partitions at once, and waits for their replies. */

@@ -71,6 +71,18 @@ final class ContainerInstance implements Instance {
     }
 
     @Override
+    public String hostForPeers() {
+        return container
+                .getCurrentContainerInfo()
+                .getNetworkSettings()
+                .getNetworks()
+                .values()
+                .iterator()
+                .next()
+                .getIpAddress();
+    }
+
+    @Override
     public void remove() {
         container.stop();
     }

@@ -4,7 +4,6 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.testcontainers.Testcontainers;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.images.builder.Transferable;
 import org.testcontainers.rabbitmq.RabbitMQContainer;
@@ -38,13 +37,6 @@ final class ContainerLauncher implements Launcher {
         container.setCommand(
                 config.command("redis-server", ANY_ADDRESS, TLS_DIR).toArray(String[]::new));
         return publish(container, config.tls(), config.port());
-    }
-
-    // Not the other container's address, which may change when that container restarts.
-    @Override
-    public String hostFor(int port) {
-        Testcontainers.exposeHostPorts(port);
-        return GenericContainer.INTERNAL_HOST_HOSTNAME;
     }
 
     @Override

@@ -26,4 +26,9 @@ interface Instance {
     String log();
 
     void remove();
+
+    /** Where another server of the same launcher reaches this one, until this one restarts. */
+    default String hostForPeers() {
+        return Ports.LOOPBACK;
+    }
 }

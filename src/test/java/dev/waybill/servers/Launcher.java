@@ -7,9 +7,6 @@ interface Launcher {
 
     Instance redis(RedisConfig config);
 
-    /** The host name under which servers that start from now on reach this loopback port. */
-    String hostFor(int port);
-
     /** Names the way and the servers' versions. */
     String describe();
 }

@@ -46,11 +46,6 @@ final class ProcessLauncher implements Launcher {
     }
 
     @Override
-    public String hostFor(int port) {
-        return Ports.LOOPBACK;
-    }
-
-    @Override
     public String describe() {
         return "RabbitMQ %s and Redis %s as private processes, from %s"
                 .formatted(programs.rabbitVersion(), programs.redisVersion(), programs.origin());

@@ -100,6 +100,10 @@ public abstract class Server implements AutoCloseable {
         return instance.log();
     }
 
+    String hostForPeers() {
+        return instance.hostForPeers();
+    }
+
     String run(List<String> command) {
         return instance.run(command);
     }

@@ -46,8 +46,7 @@ public final class Servers {
 
     /** Starts a replica of a Redis that has no password, and returns when it has the master's data. */
     public static RedisServer redisReplicaOf(RedisServer master) {
-        String host = LAUNCHER.get().hostFor(master.port());
-        RedisServer replica = redis("--replicaof", host, String.valueOf(master.port()));
+        RedisServer replica = redis("--replicaof", master.hostForPeers(), String.valueOf(master.port()));
         return prepared(
                 replica, () -> Waiting.forYes("the replica has its master's data", replica::isInSync), replica::close);
     }

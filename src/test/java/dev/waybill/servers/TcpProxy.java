@@ -8,17 +8,23 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** Stands between clients and a server, and breaks the network between them. Faults last until {@link #heal()}. */
 public final class TcpProxy implements AutoCloseable {
 
-    private final InetSocketAddress target;
+    private final Supplier<InetSocketAddress> targets;
     private final ServerSocket listener;
     private final Faults faults = new Faults();
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
 
     public TcpProxy(String host, int port) {
-        target = new InetSocketAddress(host, port);
+        this(() -> new InetSocketAddress(host, port));
+    }
+
+    /** Asks for the target of each new connection. */
+    public TcpProxy(Supplier<InetSocketAddress> targets) {
+        this.targets = targets;
         listener = Unchecked.call(() -> new ServerSocket(0, 1024, InetAddress.getLoopbackAddress()));
         Link.inBackground(this::acceptClients);
     }
@@ -92,7 +98,7 @@ public final class TcpProxy implements AutoCloseable {
             link.reset();
         } else {
             links.add(link);
-            link.open(target);
+            link.open(targets.get());
         }
     }
 }

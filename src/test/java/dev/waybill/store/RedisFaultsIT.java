@@ -16,7 +16,9 @@ import dev.waybill.rig.Service;
 import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Servers;
 import dev.waybill.servers.TcpProxy;
+import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -139,17 +141,35 @@ class RedisFaultsIT {
     }
 
     @Test
-    void withRedisReplicasNo2xxComesBeforeAReplicaHasTheWrite() {
+    void connectionsThatReachTwoMastersAreNotUsed() {
+        List<RedisServer> masters = List.of(rig.redis(), rig.own(Servers.redis()));
+        AtomicInteger turn = new AtomicInteger();
+        AtomicInteger named = new AtomicInteger(2);
+        TcpProxy address = rig.own(new TcpProxy(() -> {
+            RedisServer master = masters.get(turn.getAndIncrement() % named.get());
+            return new InetSocketAddress(master.host(), master.port());
+        }));
+        Service service = rig.set("spring.data.redis.port", address.port()).startUnready("outbox: {redis-replicas: 1}");
+
+        service.outbox().isProblem(503, "two servers answer as the master");
+        named.set(1);
+        eventually(() -> service.outbox().is(200));
+    }
+
+    @Test
+    void withRedisReplicasNo2xxAndNoSendComesBeforeAReplicaHasTheWrite() {
         RedisServer replica = rig.own(Servers.redisReplicaOf(rig.use(Servers.redis())));
-        Service service = rig.start(Rig.work() + "outbox: {redis-replicas: 1}");
+        Service service = rig.start(Rig.work() + "outbox: {redis-replicas: 1, lease: 1s}");
         service.publish("copied", "work.a", "1");
         assertThat(replica.call("EXISTS", rig.name() + ":{0}:m:copied")).isEqualTo("1");
 
         replica.freeze();
 
         service.publish(message("alone", "work.a", "1")).isProblem(503, "0 of 1");
-        service.publish(message("alone", "work.a", "1")).isProblem(503, "0 of 1");
+        service.publish(message("alone", "work.a", "1")).isProblem(503, "retry with the id alone");
+        steadily(ofSeconds(3), () -> assertThat(rig.amqp().depth("work")).isLessThan(2));
         replica.thaw();
         eventually(() -> service.publish(message("alone", "work.a", "1")).is(200));
+        service.awaitState("alone", "confirmed");
     }
 }
