@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 public final class Bench {
     private static final String USAGE = """
             Usage: scripts/bench [options]
-              --quick       shorter warm-ups and trials, and backlogs of a twentieth; under 5 minutes
+              --quick       only the parts with targets, shorter, and with backlogs of a twentieth; under 5 minutes
               --only PARTS  some of publish, latency, consume, large, modes, backlog, start; with commas
               --profile     records Waybill's main instance with JFR, to target/bench/waybill.jfr
             """;
@@ -50,11 +50,14 @@ public final class Bench {
 
     public static void main(String[] args) throws IOException {
         CommandLine options = new CommandLine(USAGE, args);
+        Set<Part> usual = options.has("--quick")
+                ? EnumSet.of(Part.PUBLISH, Part.LATENCY, Part.CONSUME, Part.BACKLOG)
+                : EnumSet.allOf(Part.class);
         Set<Part> parts = options.get(
                 "--only",
                 "",
                 text -> text.isEmpty()
-                        ? EnumSet.allOf(Part.class)
+                        ? usual
                         : Stream.of(text.split(","))
                                 .map(part -> CommandLine.choice(Part.class, part))
                                 .collect(toSet()));
@@ -126,7 +129,7 @@ public final class Bench {
         Runnable peer = () -> publishing.throughput(Report.TEXTBOOK, textbook, 64, 1, Publishing.KIB);
         // With few connections, so that the compilers get a share of the cores.
         figures.warmUp(
-                quick ? 20 : 60,
+                quick ? 10 : 60,
                 () -> publishing.throughput(Report.SINGLE, waybill, 4, 1, Publishing.KIB),
                 () -> publishing.throughput(Report.TEXTBOOK, textbook, 4, 1, Publishing.KIB));
         figures.warmUp(quick ? 10 : 50, single, peer);
@@ -159,7 +162,10 @@ public final class Bench {
     private void modes() {
         List<String> modes = List.of("correlated", "batch", "transaction", "single");
         List<ServiceProcess> services = Crowd.of(
-                2, modes.size(), i -> stage.waybill(modes.get(i), List.of(), "--waybill.publish.mode=" + modes.get(i)));
+                2,
+                modes.size(),
+                i -> stage.waybill(
+                        modes.get(i), List.of(), Stage.SHARED_SINK, "--waybill.publish.mode=" + modes.get(i)));
         warmAndMeasure(
                 50,
                 IntStream.range(0, modes.size())
@@ -185,7 +191,7 @@ public final class Bench {
 
     private void startUp() {
         long start = System.nanoTime();
-        ServiceProcess service = stage.waybill("start", List.of());
+        ServiceProcess service = stage.waybill("start", List.of(), Stage.SHARED_SINK);
         figures.note("Start-up until connected, s", (System.nanoTime() - start) / 1e9);
         service.close();
     }

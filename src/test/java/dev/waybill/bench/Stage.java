@@ -21,6 +21,9 @@ import java.util.stream.Stream;
 
 /** One broker and one Redis, and the services that are started on them. */
 final class Stage implements AutoCloseable {
+    /** For a further namespace, which would declare {@code sink} with another dead-letter queue. */
+    static final String SHARED_SINK = "--waybill.queues[0].declare=false";
+
     final RabbitServer broker = Servers.rabbit();
     final RedisServer redis = Servers.redis();
     final Amqp amqp = new Amqp(broker, "/");
