@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 public final class Bench {
     private static final String USAGE = """
             Usage: scripts/bench [options]
-              --quick       only the parts with targets, shorter, and with backlogs of a twentieth; under 5 minutes
+              --quick       only the parts with targets, shorter, and with backlogs of a hundredth; under 5 minutes
               --only PARTS  some of publish, latency, consume, large, modes, backlog, start; with commas
               --profile     records Waybill's main instance with JFR, to target/bench/waybill.jfr
             """;
@@ -82,6 +82,21 @@ public final class Bench {
     }
 
     private void run(Set<Part> parts, List<String> jvmOptions) {
+        if (Stream.of(Part.PUBLISH, Part.LATENCY, Part.CONSUME, Part.LARGE).anyMatch(parts::contains)) {
+            besideThePeers(parts, jvmOptions);
+        }
+        if (parts.contains(Part.MODES)) {
+            modes();
+        }
+        if (parts.contains(Part.BACKLOG)) {
+            backlog();
+        }
+        if (parts.contains(Part.START)) {
+            figures.measure(this::startUp);
+        }
+    }
+
+    private void besideThePeers(Set<Part> parts, List<String> jvmOptions) {
         try (ServiceProcess main = stage.consumingWaybill(jvmOptions);
                 ServiceProcess peer = stage.textbook()) {
             var waybill = new Publishing.Contender(main, () -> stage.pendingIn("waybill"));
@@ -112,15 +127,6 @@ public final class Bench {
                         () -> publishing.throughput("100 KiB, Waybill, /s", waybill, 8, 1, bytes));
             }
             main.stop();
-        }
-        if (parts.contains(Part.MODES)) {
-            modes();
-        }
-        if (parts.contains(Part.BACKLOG)) {
-            backlog();
-        }
-        if (parts.contains(Part.START)) {
-            figures.measure(this::startUp);
         }
     }
 
@@ -180,7 +186,7 @@ public final class Bench {
     }
 
     private void backlog() {
-        int small = quick ? 5000 : 100_000;
+        int small = quick ? 1000 : 100_000;
         try (Backlog backlog = new Backlog(stage, figures)) {
             figures.warmUp(quick ? 0 : 30, () -> backlog.drain(Report.SMALL_BACKLOG, small, true));
             figures.measure(
