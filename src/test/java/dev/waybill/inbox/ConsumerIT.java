@@ -116,8 +116,20 @@ class ConsumerIT {
         rig.amqp().publish("work.a", "reused", OK + " ");
         rig.amqp().publish("work.a", new BasicProperties.Builder().build(), OK.getBytes(UTF_8));
         effects.awaitRuns("null", 1);
+        // Spring throws on the mode 0, which RabbitMQ 4 lets through and 3 refuses.
+        Integer mode = rig.amqp()
+                .ask(channel -> channel.getConnection()
+                                .getServerProperties()
+                                .get("version")
+                                .toString()
+                                .startsWith("3.")
+                        ? null
+                        : 0);
         rig.amqp()
-                .publish("work.a", new BasicProperties.Builder().deliveryMode(0).build(), OK.getBytes(UTF_8));
+                .publish(
+                        "work.a",
+                        new BasicProperties.Builder().deliveryMode(mode).build(),
+                        OK.getBytes(UTF_8));
         rig.amqp()
                 .publish(
                         "work.a",

@@ -126,7 +126,7 @@ class RedisFaultsIT {
                 .call("CLIENT", "LIST")
                 .toString()
                 .lines()
-                .filter(client -> client.contains("lib-name=Lettuce"))
+                .filter(client -> client.contains(" resp=3"))
                 .map(client -> client.split(" ", 2)[0])
                 .toList();
         List<String> old = connections.get();
