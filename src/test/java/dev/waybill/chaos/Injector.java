@@ -133,8 +133,11 @@ final class Injector {
                     default -> TcpProxy::dropReplies;
                 });
         hold.run();
-        if (fault == Fault.BROKER_DROP_REPLIES || fault == Fault.REDIS_DROP_REPLIES) {
-            // TCP never goes on after a gap.
+        if (fault == Fault.BROKER_DROP_REPLIES
+                || fault == Fault.REDIS_DROP_REPLIES
+                || fault == Fault.BROKER_STALL_REQUESTS) {
+            // TCP never goes on after a gap. And a stall that always healed would lose no publish, even an unconfirmed
+            // one.
             proxies.forEach(TcpProxy::cut);
         }
         proxies.forEach(TcpProxy::heal);
