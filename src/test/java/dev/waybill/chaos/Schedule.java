@@ -32,10 +32,11 @@ final class Schedule {
         // An instance can take long to start on a busy machine, so other faults go on meanwhile.
         CompletableFuture<?> onService = CompletableFuture.completedFuture(null);
         while (System.currentTimeMillis() < end || !owed.isEmpty()) {
-            if (onService.isDone()) {
-                onService.join();
+            boolean serviceIsFree = onService.isDone();
+            if (serviceIsFree) {
+                onService.join(); // throws if that fault could not be undone
             }
-            List<Fault> episode = deal(onService.isDone());
+            List<Fault> episode = deal(serviceIsFree);
             owed.removeAll(episode);
             if (!episode.isEmpty()) {
                 progress.accept(episode);
