@@ -1,14 +1,16 @@
 package dev.waybill.chaos;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.rig.Api;
-import dev.waybill.rig.Management;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -19,6 +21,16 @@ final class Census {
 
     private static final long CALM_MILLIS = 1500;
 
+    // Each queue's leader is asked. The management API's counts lag, and can include those of a deposed leader.
+    private static final String COUNTS = """
+            [begin
+               {Name, _} = amqqueue:get_pid(Queue),
+               {ok, {_, Overview}, _} = ra:leader_query({Name, node()}, fun rabbit_fifo:overview/1),
+               {element(4, amqqueue:get_name(Queue)), maps:get(num_messages, Overview)}
+             end || Queue <- rabbit_amqqueue:list()].
+            """;
+    private static final Pattern COUNT = Pattern.compile("<<\"(.+?)\">>,\\s*(\\d+)");
+
     private final Site site;
     private final Api api;
 
@@ -28,7 +40,8 @@ final class Census {
     }
 
     History take(List<History.Post> posts, List<History.Strike> strikes, boolean withWaybills) {
-        awaitRest(posts.stream().filter(post -> post.acceptedAt() > 0).count());
+        Map<String, Long> left =
+                awaitRest(posts.stream().filter(post -> post.acceptedAt() > 0).count());
         Map<String, Long> parked = new HashMap<>();
         forEach(
                 "/api/messages?state=parked",
@@ -46,7 +59,7 @@ final class Census {
                 "/api/messages?correlationId=" + Traffic.CORRELATION_ID,
                 item -> waybills.put(item.path("id").asString(), receipt(item)));
         return new History(
-                posts, Handler.effectsIn(site.folder), parked, dead, withWaybills ? waybills : null, strikes);
+                posts, Handler.effectsIn(site.folder), parked, dead, left, withWaybills ? waybills : null, strikes);
     }
 
     /** Of the last hour. */
@@ -60,7 +73,8 @@ final class Census {
                 .sum();
     }
 
-    private void awaitRest(long accepted) {
+    /** Returns what is left on the broker. */
+    private Map<String, Long> awaitRest(long accepted) {
         String before = "";
         long changedAt = 0;
         while (true) {
@@ -78,27 +92,26 @@ final class Census {
             String now = ended + " " + waiting;
             changedAt = now.equals(before) ? changedAt : System.currentTimeMillis();
             before = now;
-            // A delivery that a lease holds back is in no count, but its waybill is not final.
-            boolean done = ended >= accepted && waiting == 0 && queuesInUse().isEmpty();
-            if (System.currentTimeMillis() - changedAt >= (done ? CALM_MILLIS : PATIENCE_MILLIS)) {
-                if (!done) {
-                    System.out.println("Nothing moves any more. The broker still has: " + queuesInUse());
+            long still = System.currentTimeMillis() - changedAt;
+            if (still >= (ended >= accepted && waiting == 0 ? CALM_MILLIS : PATIENCE_MILLIS)) {
+                // A delivery that a lease holds back is in none of Waybill's counts, but its waybill is not final.
+                Map<String, Long> left = leftOnTheBroker();
+                if (left.isEmpty() || still >= PATIENCE_MILLIS) {
+                    return left;
                 }
-                return;
             }
             Clock.pause(1000);
         }
     }
 
-    /** Not by rabbitmqctl, which the other nodes of a cluster cannot reach. */
-    private List<JsonNode> queuesInUse() {
-        return new Management(site.brokers.get(0))
-                .get("queues?columns=name,messages,messages_ready,messages_unacknowledged,messages_dlx,consumers")
-                .is(200)
-                .json()
-                .valueStream()
-                .filter(queue -> queue.path("messages").asLong(1) > 0)
-                .toList();
+    private Map<String, Long> leftOnTheBroker() {
+        Map<String, Long> left = new TreeMap<>();
+        COUNT.matcher(site.brokers.get(0).ctl("eval", COUNTS))
+                .results()
+                .forEach(count -> left.put(count.group(1), Long.valueOf(count.group(2))));
+        assertThat(left).containsKeys(Site.LISTENER_QUEUE, Site.WEBHOOK_QUEUE);
+        left.values().removeIf(messages -> messages == 0);
+        return left;
     }
 
     private void forEach(String list, Consumer<JsonNode> reader) {

@@ -87,16 +87,16 @@ public final class Chaos {
         System.out.println("Starting " + name + "; its history and logs go to " + folder);
         try (Site site = new Site(topology, replicas, folder)) {
             HttpSender sender = new HttpSender(site.instances);
-            Injector injector = new Injector(site, sender);
             Traffic traffic =
                     new Traffic(control ? new FireAndForget(site.brokerProxies.get(0)) : sender, seed, rate, !control);
             long start = System.nanoTime();
             Consumer<Object> progress = what -> System.out.printf(
                     "%4d s %,8d accepted  %s%n",
                     NANOSECONDS.toSeconds(System.nanoTime() - start), traffic.accepted(), what);
+            Injector injector = new Injector(site, sender, progress::accept);
             try {
                 if (scenario == null) {
-                    new Schedule(faults, seed).play(injector, duration, progress::accept);
+                    new Schedule(faults, seed).play(injector, duration);
                 } else {
                     scenario.play(site, injector, sender);
                 }

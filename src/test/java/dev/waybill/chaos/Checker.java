@@ -54,6 +54,9 @@ final class Checker {
         forbid("wrong waybills", idsOf(this::hasWrongWaybill));
         counts.put("repeats that reached a handler", (long) history.effects().size() - effects.size());
         forbid("repeats with no excuse", effects.keySet().stream().filter(this::hasForbiddenRepeat));
+        if (!history.left().isEmpty()) {
+            violations.add("left on the broker: " + history.left());
+        }
         long fired = history.strikes().stream().filter(History.Strike::fired).count();
         counts.put("faults", fired);
         if (accepted.size() < LEAST_ACCEPTED) {
@@ -65,6 +68,10 @@ final class Checker {
             violations.add("only %d of %d faults fired"
                     .formatted(fired, history.strikes().size()));
         }
+        // These are what a run on a cluster is for.
+        history.strikes().stream()
+                .filter(strike -> strike.fault().needsACluster() && !strike.fired())
+                .forEach(strike -> violations.add(strike.fault() + " did not fire"));
     }
 
     Map<String, Long> counts() {

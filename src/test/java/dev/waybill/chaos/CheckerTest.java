@@ -23,6 +23,7 @@ class CheckerTest {
             new HashMap<>(Map.of("unroutable", BODY)),
             new HashMap<>(Map.of("poison", BODY)),
             new HashMap<>(),
+            new HashMap<>(),
             new ArrayList<>());
 
     @BeforeEach
@@ -76,6 +77,13 @@ class CheckerTest {
     }
 
     @Test
+    void aDeliveryThatWasNeverSettledIsFoundThoughItsMessageWasHandled() {
+        history.left().put(QUEUE, 2L);
+
+        assertThat(violations()).containsExactly("left on the broker: {listener=2}");
+    }
+
+    @Test
     void aWaybillMustAgreeWithTheEffects() {
         history.waybills().put("m-0", new History.Receipt("confirmed handling", 0, 0));
         history.waybills().remove("poison");
@@ -108,6 +116,14 @@ class CheckerTest {
 
         assertThat(violations())
                 .containsExactly("too little traffic: 0 accepted, of at least 1000", "only 1 of 2 faults fired");
+    }
+
+    @Test
+    void aRunOnAClusterFailsIfItsFailoverMissedThoughMostFaultsFired() {
+        history.strikes().add(new History.Strike(Fault.RESHARD, 0, 1, 2, true));
+        history.strikes().add(new History.Strike(Fault.FAILOVER, 0, 3, 4, false));
+
+        assertThat(violations()).containsExactly("failover did not fire");
     }
 
     private void post(String id, History.Kind kind, String states) {

@@ -15,6 +15,7 @@ import java.util.zip.CRC32;
  *
  * @param parked the checksum of each parked message's body, by its id
  * @param dead the same for dead letters
+ * @param left how many messages each queue that is not empty still has, unacked ones included
  * @param waybills by id; null for the control, whose messages have none
  */
 record History(
@@ -22,6 +23,7 @@ record History(
         List<Effect> effects,
         Map<String, Long> parked,
         Map<String, Long> dead,
+        Map<String, Long> left,
         Map<String, Receipt> waybills,
         List<Strike> strikes) {
 
@@ -69,6 +71,7 @@ record History(
         Stream<String> ends = Stream.of(
                         Map.entry("parked ", parked),
                         Map.entry("dead ", dead),
+                        Map.entry("left ", left),
                         Map.entry("waybill ", requireNonNullElse(waybills, Map.<String, Receipt>of())))
                 .flatMap(kind -> kind.getValue().entrySet().stream().map(entry -> kind.getKey() + entry));
         Files.write(

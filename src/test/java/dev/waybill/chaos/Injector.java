@@ -12,17 +12,19 @@ import dev.waybill.servers.TcpProxy;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.IntStream;
+import java.util.function.Consumer;
 
 /** Brings faults about, undoes them, and notes whether each had anything to hit. */
 final class Injector {
     private final Site site;
     private final HttpSender sender;
+    private final Consumer<Fault> progress;
     private final List<History.Strike> strikes = new CopyOnWriteArrayList<>();
 
-    Injector(Site site, HttpSender sender) {
+    Injector(Site site, HttpSender sender, Consumer<Fault> progress) {
         this.site = site;
         this.sender = sender;
+        this.progress = progress;
     }
 
     List<History.Strike> strikes() {
@@ -31,6 +33,7 @@ final class Injector {
 
     /** Returns when the fault is undone and its victim answers again. {@code hold} runs while it is on. */
     void strike(Fault fault, int instance, Random random, Runnable hold) {
+        progress.accept(fault);
         long from = System.currentTimeMillis();
         boolean fired = switch (fault.target) {
             case SERVICE -> onService(fault, site.instances.get(instance), hold);
@@ -97,8 +100,7 @@ final class Injector {
     }
 
     private boolean failOver(RedisServer master, Runnable remove, Runnable restore) {
-        // The search for a master ends when each slot has a running one.
-        around(remove, () -> IntStream.range(0, 30).forEach(seed -> site.redisMaster(new Random(seed))), restore);
+        around(remove, site::awaitRedisMasters, restore);
         return !((List<?>) master.call("ROLE")).get(0).equals("master");
     }
 

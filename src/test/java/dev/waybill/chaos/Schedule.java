@@ -7,7 +7,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Deals faults from a shuffled deck, in episodes of one to three that overlap, with a calm after each. */
@@ -24,7 +23,7 @@ final class Schedule {
     }
 
     /** The seed fixes the deck. How far the run gets through it, and what overlaps, depends on the machine. */
-    void play(Injector injector, Duration duration, Consumer<List<Fault>> progress) {
+    void play(Injector injector, Duration duration) {
         long end = System.currentTimeMillis() + duration.toMillis();
         Clock.pause(CALM_MILLIS);
         List<Fault> owed =
@@ -38,9 +37,6 @@ final class Schedule {
             }
             List<Fault> episode = deal(serviceIsFree);
             owed.removeAll(episode);
-            if (!episode.isEmpty()) {
-                progress.accept(episode);
-            }
             List<CompletableFuture<?>> awaited = new ArrayList<>();
             for (Fault fault : episode) {
                 CompletableFuture<?> strike = begin(injector, fault, episode.indexOf(fault));

@@ -27,6 +27,8 @@ final class Site implements AutoCloseable {
     static final String LISTENER_QUEUE = "listener";
     static final String WEBHOOK_QUEUE = "webhook";
     static final int INSTANCES = 2;
+    /** Waybill's default on Redis Cluster. */
+    private static final int PARTITIONS = 16;
 
     /** Schedules are short, and budgets larger than the faults of a run can use up. */
     private static final String SETTINGS = """
@@ -83,15 +85,17 @@ final class Site implements AutoCloseable {
 
     /** A Redis that takes writes now, and holds some of Waybill's data. */
     RedisServer redisMaster(Random random) {
-        if (redisCluster instanceof RedisCluster cluster) {
-            return cluster.masterOf(someSlot(random));
-        }
-        return redisCluster instanceof RedisSentinel sentinel ? sentinel.master() : redisNodes.get(0);
+        return masterOf(someSlot(random));
     }
 
-    /** The slot of one of the 16 partitions. */
+    /** Returns when every partition has a running master. */
+    void awaitRedisMasters() {
+        IntStream.range(0, PARTITIONS).map(Site::slotOf).forEach(this::masterOf);
+    }
+
+    /** The slot of one of the partitions. */
     static int someSlot(Random random) {
-        return RedisCluster.slotOf(String.valueOf(random.nextInt(16)));
+        return slotOf(random.nextInt(PARTITIONS));
     }
 
     @Override
@@ -106,6 +110,17 @@ final class Site implements AutoCloseable {
         Stream.of(rabbitCluster, redisCluster).filter(Objects::nonNull).forEach(Cluster::close);
         brokers.forEach(Server::close);
         redisNodes.forEach(Server::close);
+    }
+
+    private static int slotOf(int partition) {
+        return RedisCluster.slotOf(String.valueOf(partition));
+    }
+
+    private RedisServer masterOf(int slot) {
+        if (redisCluster instanceof RedisCluster cluster) {
+            return cluster.masterOf(slot);
+        }
+        return redisCluster instanceof RedisSentinel sentinel ? sentinel.master() : redisNodes.get(0);
     }
 
     private ServiceProcess instance(int number, Topology topology, int redisReplicas) {
