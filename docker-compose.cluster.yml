@@ -16,7 +16,6 @@ x-waybill: &waybill
     SPRING_DATA_REDIS_SENTINEL_MASTER: waybill
     SPRING_DATA_REDIS_SENTINEL_NODES: sentinel-1:26379,sentinel-2:26379,sentinel-3:26379
     # A 2xx waits until one replica has the message too.
-    WAYBILL_OUTBOX_REDISREPLICAS: "1"
     WAYBILL_SECURITY_ALLOWANONYMOUS: "true"
   depends_on:
     # All three: a quorum queue gets members only on the nodes that have joined when it is declared.

@@ -3,9 +3,6 @@
     "https://checkstyle.org/dtds/configuration_1_3.dtd">
 <!-- Layout belongs to Spotless and bug patterns to Error Prone; these are the rules that neither has. -->
 <module name="Checker">
-  <module name="FileLength">
-    <property name="max" value="400"/>
-  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

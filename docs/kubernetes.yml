@@ -37,7 +37,7 @@ spec:
       terminationGracePeriodSeconds: 55
       containers:
         - name: waybill
-          image: waybill:0.1.0
+          image: waybill:0.2.0
           ports:
             - {name: http, containerPort: 8080}
           env:

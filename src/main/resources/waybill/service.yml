@@ -22,10 +22,6 @@ spring:
     banner-mode: off
   lifecycle:
     timeout-per-shutdown-phase: 30s
-  task:
-    scheduling:
-      pool:
-        size: 12 # for the @Scheduled methods of what joins through loader.path
   servlet:
     multipart:
       enabled: false
@@ -93,6 +89,6 @@ logging:
   level: # these log each attempt to reconnect; Waybill logs each outage
     org.springframework.amqp.rabbit.connection: warn
     org.springframework.amqp.rabbit.listener: warn
-    dev.waybill.internal.subscription.SubscriptionConnector: error
+    dev.waybill.inbox.SubscriptionConnector: error
     com.rabbitmq.client.impl.ForgivingExceptionHandler: error
     io.lettuce.core: error

@@ -4,7 +4,7 @@
 -- Item:      key, owner, job
 -- Result:    {'claimed', fields, message} | {'replayed', fields} | {'unknown'} | {'busy'}
 
--- include: store/record
+-- include: redis/record
 -- include: inbox/delivery
 -- include: deadletter/letter
 -- include: order/queue-line

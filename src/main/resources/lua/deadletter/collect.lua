@@ -5,8 +5,8 @@
 --            1 if it has come through the broker, message
 -- Result:    'stored' | 'known' | 'full'
 
--- include: store/record
--- include: store/memory
+-- include: redis/record
+-- include: redis/memory
 -- include: inbox/delivery
 -- include: deadletter/letter
 -- include: operations/job

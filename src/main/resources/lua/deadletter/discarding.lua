@@ -1,6 +1,6 @@
 -- What a discard and a mended replay share: the end of a dead letter that no replay has claimed.
 
--- include: store/record
+-- include: redis/record
 -- include: inbox/delivery
 -- include: deadletter/letter
 -- include: order/queue-line

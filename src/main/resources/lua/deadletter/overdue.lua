@@ -1,7 +1,7 @@
 -- Looks at deliveries that the broker should have dead-lettered by now, and forgets those that it has.
 -- Arguments: how late one must be to count as stalled, how many of the oldest to skip, most to look at
 -- Returns:   {how many were looked at, {{queue, 'dead' | 'delayed', milliseconds overdue}, ...}}
--- include: store/record
+-- include: redis/record
 -- include: inbox/delivery
 local grace, skip, count = take(3)
 local entries = redis.call('ZRANGEBYSCORE', keys.awaited, '-inf', now, 'WITHSCORES', 'LIMIT', skip, count)

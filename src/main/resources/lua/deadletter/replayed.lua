@@ -3,7 +3,7 @@
 -- Item:   key, owner, 1 if the copy was confirmed
 -- Result: 1, or 0 when the letter is no longer this claim's
 
--- include: store/record
+-- include: redis/record
 -- include: inbox/delivery
 -- include: deadletter/letter
 -- include: operations/job

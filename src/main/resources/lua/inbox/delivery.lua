@@ -2,7 +2,7 @@
 -- "state attempts generation [mark owner expires]". Values over 64 bytes would double the record's size.
 --   state  new | waiting (in its key's line) | requeued | delayed | replayed | dead | handled | discarded
 --   mark   suspect: a lease on it lapsed; alone: it is running, as the only suspect on its instance;
---          unwatched: it died in a queue that Waybill does not consume
+--          unwatched: it died in a queue that Waybill does not consume; repeat: its listener's database had it as handled
 
 local FINISHED = { handled = true, discarded = true }
 

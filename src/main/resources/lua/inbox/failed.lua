@@ -2,9 +2,9 @@
 -- Item:   id, stamp, digest, fingerprint, queue, owner, new state, retry delay, error, trace or ''
 -- Result: 1, or 0 when the lease has passed to another
 
--- include: store/memory
--- include: store/tally
--- include: store/record
+-- include: redis/memory
+-- include: redis/tally
+-- include: redis/record
 -- include: inbox/delivery
 
 -- A trace waits here until its dead letter has come through the broker. While none are collected, the oldest give way.

@@ -1,8 +1,8 @@
 -- -> handled, for a run that succeeded after its timeout. That counts unless the message has run again.
 -- Item:   id, stamp, digest, fingerprint, queue, owner, attempts and generation before that run
 -- Result: 1, or 0 when it does not count
--- include: store/tally
--- include: store/record
+-- include: redis/tally
+-- include: redis/record
 -- include: inbox/delivery
 -- include: deadletter/letter
 -- include: order/queue-line
@@ -17,6 +17,8 @@ return withTallies(forEachItem(8, function(id, stamp, digest, fingerprint, queue
   if letter then
     removeLetter(letter)
     redis.call('HDEL', d.record, 'l:' .. queue)
+    leaveQueueLine(fingerprint)
+  elseif redis.call('ZSCORE', keys.roomless, fingerprint) then
     leaveQueueLine(fingerprint)
   end
   d.state, d.attempts, d.mark, d.owner = 'handled', attempts + 1, '', ''

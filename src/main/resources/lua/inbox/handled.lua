@@ -1,25 +1,26 @@
 -- -> handled. It needs no lease: the handler has done its work, whoever holds the message now.
--- Item:   id, stamp, digest, fingerprint, queue
+-- Item:   id, stamp, digest, fingerprint, queue, 1 unless the database had it as handled and nothing has run
 -- Result: 1, or 0 when it was finished already
 
--- include: store/tally
--- include: store/record
+-- include: redis/tally
+-- include: redis/record
 -- include: inbox/delivery
 
-return withTallies(forEachItem(5, function(...)
-  local d = load(...)
+return withTallies(forEachItem(6, function(id, stamp, digest, fingerprint, queue, ran)
+  local d = load(id, stamp, digest, fingerprint, queue)
   if FINISHED[d.state] then
     return 0
   end
-  tally('handled')
+  ran = ran == '1'
+  tally(ran and 'handled' or 'repeats')
   if not d.hasId then
     redis.call('DEL', d.record) -- nothing is kept that could filter the next message with these bytes
     return 1
   end
-  d.state, d.attempts, d.mark, d.owner = 'handled', d.attempts + 1, '', ''
+  d.state, d.attempts, d.mark, d.owner = 'handled', d.attempts + (ran and 1 or 0), ran and '' or 'repeat', ''
   if not d.wasOpen then -- the lease is gone, and so is its count
     d.wasOpen, d.open = true, (d.open or 0) + 1
   end
-  save(d, eventFields(d.record, d.events, event('handled', d.attempts, d.queue)))
+  save(d, eventFields(d.record, d.events, event(ran and 'handled' or 'repeat', ran and d.attempts, d.queue)))
   return 1
 end))

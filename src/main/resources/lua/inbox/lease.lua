@@ -3,10 +3,10 @@
 -- Item:      id, stamp, digest, fingerprint, queue, generation, attempts (both as the message's
 --            headers have them), 1 unless it is a redelivery, a retry or a replay, owner
 -- Result:    {decision, attempts so far, generation}; the decisions are those of Admission.Decision
--- include: store/memory
+-- include: redis/memory
 
--- include: store/tally
--- include: store/record
+-- include: redis/tally
+-- include: redis/record
 -- include: inbox/delivery
 
 local RECORD_BYTES = 512

@@ -2,7 +2,7 @@
 -- Item:   id, stamp, digest, fingerprint, queue, owner
 -- Result: 1, or 0 when the lease has passed to another
 
--- include: store/record
+-- include: redis/record
 -- include: inbox/delivery
 
 return forEachItem(6, function(id, stamp, digest, fingerprint, queue, owner)

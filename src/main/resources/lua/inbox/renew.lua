@@ -3,7 +3,7 @@
 -- Item:      id, stamp, digest, fingerprint, queue, owner, new mark or ''
 -- Result:    1, or 0 when the lease has passed to another
 
--- include: store/record
+-- include: redis/record
 -- include: inbox/delivery
 
 local lease = take(1)

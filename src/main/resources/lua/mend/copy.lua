@@ -1,8 +1,8 @@
 -- What the two mended replays share. Each makes the copy and ends the original in one script, so a crash leaves exactly
 -- one of them. For that, the copy's id is one that belongs in the original's partition.
 
--- include: store/tally
--- include: store/record
+-- include: redis/tally
+-- include: redis/record
 -- include: outbox/states
 
 local RECORD_BYTES = 1024

@@ -3,7 +3,7 @@
 -- Arguments: those of mend/copy.lua, then the letter's key, and the copy's fingerprint and message as a line would have them
 -- Returns:   {'replaced' | 'full' | 'unknown' | 'busy'}
 
--- include: store/memory
+-- include: redis/memory
 -- include: mend/copy
 -- include: deadletter/discarding
 

@@ -2,7 +2,7 @@
 -- Arguments: those of mend/copy.lua, then the original's stamp
 -- Returns:   {'replaced' | 'full' | 'changed' when the original is no longer parked}
 
--- include: store/memory
+-- include: redis/memory
 -- include: mend/copy
 -- include: outbox/discarding
 

@@ -7,15 +7,6 @@ local function addToTotal(what, queue, change)
   end
 end
 
--- Releases that know only format 1 would not move a line on, so they must stop using this Redis.
-local formatIsChecked = false
-local function requireOrderFormat()
-  if not formatIsChecked and tonumber(redis.call('HGET', keys.meta, 'format') or 2) < 2 then
-    redis.call('HSET', keys.meta, 'format', '2')
-  end
-  formatIsChecked = true
-end
-
 -- Takes the block's name, its queue, and the other fields of its hash.
 local function block(name, queue, ...)
   if redis.call('EXISTS', keys.block(name)) == 0 then
@@ -30,6 +21,7 @@ local function unblock(name)
   if since then
     redis.call('DEL', keys.block(name))
     redis.call('ZREM', keys.blocked, position(since, name))
+    redis.call('ZREM', keys.roomless, name)
     addToTotal('blocked', queue, -1)
   end
 end

@@ -1,16 +1,16 @@
 -- Puts a delivery at the end of its key's line, with its message, so that the broker can be acked. After one for which
--- there is no room, none joins: a later one of its key would overtake it.
+-- there is no room, none joins: a later one of its key would overtake it. After one that fails, none of its key does.
 -- Item:   id, stamp, digest, fingerprint, queue, line, ordering key, exchange, the id as it is shown, 1 if it is a copy,
 --         1 if it is a redelivery, attempts and generation as its headers have them, its size for the totals, message
--- Result: 'joined' | 'known' | 'full'
+-- Result: 'joined' | 'known' | 'full' | 'after_failure'
 
--- include: store/memory
--- include: store/tally
--- include: store/record
+-- include: redis/memory
+-- include: redis/tally
+-- include: redis/record
 -- include: inbox/delivery
 -- include: order/queue-line
 
-return withTallies(forEachItem(15, function(id, stamp, digest, fingerprint, queue, line, orderingKey, exchange, shownId,
+local function join(id, stamp, digest, fingerprint, queue, line, orderingKey, exchange, shownId,
                                             isCopy, redelivered, attempts, generation, size, message)
   local entry = keys.waiting(fingerprint)
   local d = load(id, stamp, digest, fingerprint, queue)
@@ -27,13 +27,14 @@ return withTallies(forEachItem(15, function(id, stamp, digest, fingerprint, queu
     return 'full'
   end
 
-  requireOrderFormat()
+  -- The entry comes last, since it is what makes the next try say 'known'.
+  if redis.call('LLEN', keys.queueLine(line, queue)) == 0 then
+    redis.call('ZADD', keys.turns(queue), nowText, fingerprint)
+  end
+  redis.call('RPUSH', keys.queueLine(line, queue), fingerprint)
   addEntry(fingerprint, queue, size, 'id', id, 'stamp', stamp, 'digest', digest, 'line', line,
     'orderingKey', orderingKey, 'exchange', exchange, 'shownId', shownId, 'record', d.record:sub(#prefix + 1),
     'isCopy', isCopy, 'redelivered', redelivered, 'attempts', attempts, 'generation', generation, 'message', message)
-  if redis.call('RPUSH', keys.queueLine(line, queue), fingerprint) == 1 then
-    redis.call('ZADD', keys.turns(queue), nowText, fingerprint)
-  end
   if not d.stored then
     d.state = 'waiting'
     save(d)
@@ -44,4 +45,16 @@ return withTallies(forEachItem(15, function(id, stamp, digest, fingerprint, queu
     addToListing(d.record, line, place)
   end
   return 'joined'
+end
+
+local unfinished = {} -- by line
+return withTallies(forEachItem(15, function(...)
+  local line = select(6, ...)
+  if unfinished[line] then
+    return 'after_failure'
+  end
+  unfinished[line] = true
+  local result = join(...)
+  unfinished[line] = nil
+  return result
 end))

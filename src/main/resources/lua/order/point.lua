@@ -1,10 +1,9 @@
 -- Notes, in the place of an id's record, that the record is in another partition. The digest makes accept.lua refuse
 -- the id here.
 -- Item:   id, that partition
--- Result: 'pointed' | 'other_content' | 'full'
+-- Result: 'pointed' | 'other_content' | 'no_memory'
 
--- include: store/memory
--- include: order/blocks
+-- include: redis/memory
 
 local POINTER_BYTES = 512
 local FIRST_CHECK = 5 * 60000 -- by then the record is there, or the message was refused
@@ -14,10 +13,9 @@ return forEachItem(2, function(id, partition)
   if digest and stored ~= partition then
     return 'other_content'
   elseif not digest and memoryLeft < POINTER_BYTES then
-    return 'full'
+    return 'no_memory'
   end
   memoryLeft = memoryLeft - POINTER_BYTES
-  requireOrderFormat()
   redis.call('HSET', keys.record(id), 'digest', 'pointer', 'partition', partition)
   gather('ZADD', keys.pointerChecks, now + FIRST_CHECK, id)
   return 'pointed'

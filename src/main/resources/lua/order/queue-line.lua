@@ -29,6 +29,15 @@ local function offerTurn(fingerprint, time)
   end
 end
 
+-- Takes the turn away from a line whose first message is dead. Further arguments are further fields of its block.
+local function blockQueueLine(fingerprint, ...)
+  local queue, line, exchange, orderingKey, shownId =
+    unpack(redis.call('HMGET', keys.waiting(fingerprint), 'queue', 'line', 'exchange', 'orderingKey', 'shownId'))
+  redis.call('ZREM', keys.turns(queue), fingerprint)
+  redis.call('HDEL', keys.waiting(fingerprint), 'owner')
+  block(fingerprint, queue, 'line', line, 'exchange', exchange, 'orderingKey', orderingKey, 'id', shownId, ...)
+end
+
 local function replayInLine(fingerprint, generation)
   redis.call('HSET', keys.waiting(fingerprint), 'attempts', 0, 'generation', generation)
   offerTurn(fingerprint, nowText)

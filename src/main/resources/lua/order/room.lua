@@ -1,7 +1,7 @@
 -- Arguments: queue
 -- Returns:   {bytes in its lines, turns that are due, bytes that Redis has room for}
 
--- include: store/memory
+-- include: redis/memory
 
 local queue = take(1)
 return {

@@ -3,7 +3,7 @@
 -- Arguments: queue, owner, for how long, most turns, most bytes (the last message may pass them)
 -- Returns:   {{fingerprint, id, stamp, digest, line, is a copy, redelivered, attempts, generation, message}, ...}
 
--- include: store/record
+-- include: redis/record
 -- include: inbox/delivery
 
 local queue, owner, duration, count, bytesLeft = take(5)

@@ -4,9 +4,9 @@
 -- Result: milliseconds since it was accepted or became due | -1 when nothing changed | -2 when its
 --         exchange was being declared anew and may have lacked bindings, so that it must be sent again
 
--- include: store/tally
--- include: store/record
--- include: store/kept
+-- include: redis/tally
+-- include: redis/record
+-- include: redis/kept
 -- include: outbox/states
 -- include: order/send-line
 
@@ -14,6 +14,23 @@ local rebuilt = {} -- by exchange: the number of its latest rebuild, or infinity
 local function latestRebuild(exchange)
   rebuilt[exchange] = rebuilt[exchange] or tonumber(redis.call('HGET', keys.meta, 'rebuilt:' .. exchange) or 0) or math.huge
   return rebuilt[exchange]
+end
+
+-- Moves a message that has just been confirmed among those that are kept, and says whether there was room.
+local function keep(id, length, maxBytes)
+  local size = length + KEPT_OVERHEAD
+  if length == 0 or size > maxBytes then
+    return false
+  end
+  local over = (redis.call('HGET', keys.meta, 'keptBytes') or 0) + size - maxBytes
+  if dropKept(over) < over then
+    return false
+  end
+  redis.call('RENAME', keys.message(id), keys.keptMessage(position(nowText, id)))
+  redis.call('ZADD', keys.confirmed, 0, position(nowText, id))
+  redis.call('HINCRBY', keys.meta, 'keptBytes', size)
+  redis.call('HSET', keys.record(id), 'kept', nowText)
+  return true
 end
 
 local maxKept, freed = tonumber((take(1))), 0

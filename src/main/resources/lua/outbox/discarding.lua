@@ -1,6 +1,6 @@
 -- What a discard and a mended replay share: the end of a message that is scheduled or parked.
 
--- include: store/record
+-- include: redis/record
 -- include: outbox/states
 -- include: order/send-line
 

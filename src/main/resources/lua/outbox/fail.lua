@@ -1,15 +1,13 @@
--- pending -> pending | parked: spends an attempt, and parks the message when it was the last.
--- Arguments: max attempts
--- Item:      id, owner, error, backoff
+-- pending -> pending | parked: spends an attempt, and parks the message if there is to be no other.
+-- Item:      id, owner, error, backoff or 'park'
 -- Result:    'pending' | 'parked' | 'stale' when the lease has passed on or the message is confirmed
 
--- include: store/tally
--- include: store/record
+-- include: redis/tally
+-- include: redis/record
 -- include: outbox/states
 -- include: order/send-line
 -- include: operations/job
 
-local maxAttempts = tonumber((take(1)))
 return withTallies(forEachItem(4, function(id, owner, error, backoff)
   if not owns(id, owner) then
     return 'stale'
@@ -18,7 +16,7 @@ return withTallies(forEachItem(4, function(id, owner, error, backoff)
   local attempts = redis.call('HINCRBY', record, 'attempts', 1)
   redis.call('HSET', record, 'error', error)
   addEvent(record, 'publish-failed', attempts, false, error)
-  if attempts < maxAttempts then
+  if backoff ~= 'park' then
     makeDue(id, now + backoff)
     return 'pending'
   end

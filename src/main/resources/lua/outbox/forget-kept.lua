@@ -2,7 +2,7 @@
 -- Arguments: payload retention, max bytes
 -- Returns:   {1 if there may be more to drop}
 
--- include: store/memory
+-- include: redis/memory
 
 local HEADROOM = 4 * 2 ^ 20
 

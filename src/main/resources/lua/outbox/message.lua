@@ -1,6 +1,6 @@
 -- Arguments: id
 -- Returns:   {the message, or nil when its bytes are not stored}
 
--- include: store/kept
+-- include: redis/kept
 
 return { redis.call('GET', messageKey((take(1)))) }

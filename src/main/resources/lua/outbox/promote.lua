@@ -2,7 +2,7 @@
 -- Arguments: most to move
 -- Returns:   {how many were moved}
 
--- include: store/record
+-- include: redis/record
 -- include: outbox/states
 
 local count = take(1)

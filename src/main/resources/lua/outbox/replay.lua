@@ -2,7 +2,7 @@
 -- Item:   id, job
 -- Result: the state that it was in, or nil for an unknown id
 
--- include: store/record
+-- include: redis/record
 -- include: outbox/states
 -- include: order/blocks
 -- include: operations/job

@@ -4,57 +4,77 @@ import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.stereotype.Component;
 
 /** Holds the arrows between the packages. */
 class ArchitectureTest {
+
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.waybill");
 
-    @ParameterizedTest
-    @CsvSource({
-        "message, ''",
-        "internal.host, message",
-        "store, message internal.host",
-        "broker, message internal.host internal.topology",
-        "internal.topology, message internal.host store broker",
-        "outbox, message internal.host store broker internal.topology internal.order.publishing",
-        "internal.subscription, message internal.host broker inbox",
-        "internal.records, message store inbox internal.subscription",
-        "internal.order.publishing, message internal.host store",
-        "internal.order, message internal.host store broker inbox internal.subscription internal.records",
-        "internal.consumer, message internal.host broker inbox internal.subscription internal.records internal.order.consuming",
-        "inbox, message store broker internal.host internal.topology internal.subscription internal.records internal.consumer",
-        "deadletter, message store broker inbox internal",
-        "webhook, message internal.host broker inbox",
-        "internal.database, message store outbox inbox internal",
-        "tracking, message store broker outbox inbox deadletter webhook internal.database internal.order.publishing",
-        "internal.mend, message store outbox inbox deadletter internal.topology internal.order.publishing",
-        "client, message outbox tracking internal.host internal.database",
-        "operations, message store broker outbox inbox deadletter webhook tracking internal",
-        "api, message broker outbox inbox deadletter webhook tracking operations internal.host internal.topology internal.order internal.mend",
-        "example, ''"
-    })
-    void aPackageUsesOnlyThoseBelowIt(String name, String below) {
-        String[] allowed = Stream.of((name + " " + below).strip().split(" "))
-                .map(part -> "dev.waybill." + part + "..")
-                .toArray(String[]::new);
+    /** The ground, the core, the options, the views, the doors and the assembly. */
+    private static final List<String> ROWS = List.of(
+            "message config redis topology rabbit",
+            "outbox inbox deadletter",
+            "order database webhook",
+            "tracking operations",
+            "client http listener",
+            "boot example");
 
+    @Test
+    void aPackageUsesOnlyItsOwnRowAndThoseBefore() {
+        for (int row = 0; row < ROWS.size(); row++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packagesOf(ROWS.subList(row, row + 1)))
+                    .should()
+                    .dependOnClassesThat(resideInAPackage("dev.waybill..")
+                            .and(resideOutsideOfPackages(packagesOf(ROWS.subList(0, row + 1)))))
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void everyClassIsInOneOfThemAndTheyHaveNoCycles() {
+        classes()
+                .should()
+                .resideInAnyPackage(packagesOf(ROWS))
+                .andShould()
+                .resideOutsideOfPackage("..internal..")
+                .check(PRODUCT);
+        slices().matching("dev.waybill.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void aReaderCanSkipAnyOptionAndTheDemoUsesOnlySpring() {
+        for (String alone : "order database webhook".split(" ", -1)) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packagesOf(ROWS.subList(2, 3)))
+                    .and()
+                    .resideOutsideOfPackage("dev.waybill." + alone)
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage("dev.waybill." + alone)
+                    .check(PRODUCT);
+        }
         noClasses()
                 .that()
-                .resideInAPackage(allowed[0])
+                .resideInAPackage("dev.waybill.example")
                 .should()
-                .dependOnClassesThat(resideInAPackage("dev.waybill..").and(resideOutsideOfPackages(allowed)))
+                .dependOnClassesThat(
+                        resideInAPackage("dev.waybill..").and(resideOutsideOfPackages("dev.waybill.example")))
                 .check(PRODUCT);
     }
 
@@ -62,9 +82,7 @@ class ArchitectureTest {
     void onlyTheServiceFindsComponentsByAScan() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.waybill.api..", "dev.waybill.standalone", "dev.waybill.example")
-                .and()
-                .haveNameNotMatching(".*\\.(WaybillApplication|WaybillAutoConfiguration|Traces)")
+                .resideOutsideOfPackages("dev.waybill.http..", "dev.waybill.boot", "dev.waybill.example")
                 .should()
                 .beMetaAnnotatedWith(Component.class)
                 .check(PRODUCT);
@@ -81,13 +99,20 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheStoreSpeaksToRedis() {
+    void onePackageSpeaksToRedis() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.waybill.store")
+                .resideOutsideOfPackage("dev.waybill.redis")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.lettuce..", "org.springframework.data.redis..")
                 .check(PRODUCT);
+    }
+
+    private static String[] packagesOf(List<String> rows) {
+        return rows.stream()
+                .flatMap(row -> Stream.of(row.split(" ")))
+                .map(name -> "dev.waybill." + name + "..")
+                .toArray(String[]::new);
     }
 }

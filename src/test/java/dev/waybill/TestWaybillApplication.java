@@ -1,5 +1,6 @@
 package dev.waybill;
 
+import dev.waybill.boot.WaybillApplication;
 import dev.waybill.servers.RabbitServer;
 import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Servers;

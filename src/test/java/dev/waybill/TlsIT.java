@@ -66,7 +66,7 @@ class TlsIT {
         service.publish("sent", "work.a", OK);
 
         service.awaitState("sent", "confirmed");
-        assertThat(service.get("/actuator/health").at("/components/rabbit/details/topology/exchange forbidden"))
+        assertThat(service.get("/actuator/health").at("/components/rabbit/details/exchange forbidden"))
                 .contains("ACCESS_REFUSED");
         assertThat(service.waybill("held").at("/state")).isEqualTo("pending");
         assertThat(service.waybill("held").at("/attempts")).isEqualTo("0");

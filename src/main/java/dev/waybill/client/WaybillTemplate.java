@@ -3,15 +3,17 @@ package dev.waybill.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.waybill.internal.database.TransactionalSends;
-import dev.waybill.internal.host.Telemetry;
+import dev.waybill.config.Telemetry;
+import dev.waybill.database.TransactionTracker;
+import dev.waybill.database.TransactionalSends;
 import dev.waybill.message.Limits;
 import dev.waybill.message.MessageIds;
+import dev.waybill.message.MessageInput;
 import dev.waybill.message.Refusal;
-import dev.waybill.message.internal.MessageInput;
-import dev.waybill.message.internal.SeriesInput;
-import dev.waybill.outbox.Intake;
-import dev.waybill.outbox.Submission;
+import dev.waybill.message.SeriesInput;
+import dev.waybill.message.Submission;
+import dev.waybill.outbox.Outbox;
+import dev.waybill.outbox.Outbox.Acceptance;
 import dev.waybill.tracking.Waybill;
 import dev.waybill.tracking.Waybills;
 import java.util.ArrayList;
@@ -21,10 +23,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -49,22 +53,25 @@ public final class WaybillTemplate {
     private final Telemetry telemetry;
     private final DirectSends direct;
     private final Waybills waybills;
+    private final TransactionTracker transactions;
     private final @Nullable TransactionalSends table;
     private final ThreadPoolExecutor callbacks;
 
     WaybillTemplate(
             Limits limits,
-            Intake intake,
+            Outbox outbox,
             Waybills waybills,
             Telemetry telemetry,
             ObjectProvider<JsonMapper> json,
+            TransactionTracker transactions,
             ObjectProvider<TransactionalSends> table) {
+        this.transactions = transactions;
         this.limits = limits;
         this.input = new SeriesInput(
-                new MessageInput(limits, intake.exchanges(), () -> "the payload must be written as one"));
+                new MessageInput(limits, outbox.exchanges(), () -> "the payload must be written as one"));
         this.json = json.getIfUnique(JsonMapper::shared);
         this.telemetry = telemetry;
-        this.direct = new DirectSends(intake, limits);
+        this.direct = new DirectSends(outbox, limits);
         this.waybills = waybills;
         this.table = table.getIfAvailable();
         this.callbacks = new ThreadPoolExecutor(
@@ -91,19 +98,25 @@ public final class WaybillTemplate {
     public List<String> sendAll(Collection<OutgoingMessage> messages) {
         Map<String, String> trace = telemetry.currentTrace().get();
         List<Checked> checked = check(messages, trace);
-        if (!isInTransaction()) {
-            try {
-                return Refusal.await(sendDirectly(checked));
-            } catch (SendException thrownByRedissThread) {
-                thrownByRedissThread.fillInStackTrace();
-                throw thrownByRedissThread;
-            }
+        TransactionTracker.Standing standing = transactions.standing();
+        if (standing == TransactionTracker.Standing.OUTSIDE) {
+            sendAndWait(checked);
+        } else if (table != null
+                && standing == TransactionTracker.Standing.IN_OWN
+                && !TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+            table.insert(
+                    checked.stream().map(one -> new String(one.json(), UTF_8)).toList(), trace);
+        } else if (transactions.followsAnother()) {
+            // The data that the message tells of is committed, so refusing it would lose it.
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCommit() {
+                    sendAndWait(checked);
+                }
+            });
+        } else {
+            throw new IllegalStateException(whyThereIsNoRow(standing));
         }
-        if (table == null) {
-            throw new IllegalStateException("A message sent in a transaction must wait for its commit, in a table."
-                    + " Set waybill.database.enabled: true, or send after the transaction");
-        }
-        table.insert(checked.stream().map(one -> new String(one.json(), UTF_8)).toList(), trace);
         return checked.stream().map(one -> one.submission().id()).toList();
     }
 
@@ -117,7 +130,7 @@ public final class WaybillTemplate {
      * {@code waybill.limits.requests-in-progress} is used up. What depends on the future runs on one of four shared threads.
      */
     public CompletableFuture<String> sendAsync(OutgoingMessage message) {
-        if (isInTransaction()) {
+        if (transactions.standing() != TransactionTracker.Standing.OUTSIDE) {
             throw new IllegalStateException(
                     "sendAsync would send before the transaction commits. Use send, which waits only for an insert");
         }
@@ -143,13 +156,22 @@ public final class WaybillTemplate {
         }
     }
 
-    private boolean isInTransaction() {
-        if (table != null) {
-            return table.isInTransaction();
+    private String whyThereIsNoRow(TransactionTracker.Standing standing) {
+        if (table == null) {
+            return "A message sent in a transaction must wait for its commit, in a table. Set waybill.database.enabled: true, or send after the transaction";
         }
-        // A @TransactionalEventListener runs when the transaction is over, though Spring still calls it active.
-        return TransactionSynchronizationManager.isActualTransactionActive()
-                && TransactionSynchronizationManager.isSynchronizationActive();
+        return standing == TransactionTracker.Standing.IN_OWN
+                ? "A message sent in a transaction is a row, and this transaction is read-only. Remove readOnly, or send after it"
+                : "The transaction is not a JDBC or JPA transaction on the primary DataSource, which has Waybill's tables. Use the transaction manager bean of that DataSource";
+    }
+
+    private void sendAndWait(List<Checked> messages) {
+        try {
+            Refusal.await(sendDirectly(messages));
+        } catch (SendException thrownByRedissThread) {
+            thrownByRedissThread.fillInStackTrace();
+            throw thrownByRedissThread;
+        }
     }
 
     private CompletableFuture<List<String>> sendDirectly(List<Checked> messages) {
@@ -169,7 +191,7 @@ public final class WaybillTemplate {
             try {
                 String id = MessageIds.generate();
                 byte[] text = message.toJson(id, json);
-                Submission valid = Submission.of(input.read(text, id, trace));
+                Submission valid = input.read(text, id, trace);
                 bytes += text.length;
                 if (bytes > limits.request().toBytes()) {
                     throw Refusal.invalid(
@@ -183,5 +205,54 @@ public final class WaybillTemplate {
             }
         }
         return checked;
+    }
+
+    /** Has the outbox accept messages that are sent outside a transaction, and bounds the memory of those that wait for it. */
+    private static final class DirectSends {
+
+        private static final int UNIT = 1024;
+
+        private final Outbox outbox;
+        private final Semaphore room;
+        private final int allRoom;
+
+        DirectSends(Outbox outbox, Limits limits) {
+            this.outbox = outbox;
+            this.allRoom = (int) Math.min(limits.requestsInProgress().toBytes() / UNIT + 1, Integer.MAX_VALUE);
+            this.room = new Semaphore(allRoom, true);
+        }
+
+        /** Waits for room, which never takes long: each call of Redis ends within 3 s. Completes on Redis's I/O thread. */
+        CompletableFuture<List<String>> accept(List<Submission> messages, long bytes) {
+            int taken = (int) Math.min(bytes / UNIT + messages.size(), allRoom);
+            room.acquireUninterruptibly(taken);
+            List<String> ids = messages.stream().map(Submission::id).toList();
+            return CompletableFuture.completedFuture(messages)
+                    .thenApply(outbox::accept)
+                    .thenCompose(results -> CompletableFuture.allOf(results.toArray(CompletableFuture[]::new))
+                            .handle((all, failure) -> idsOrFirstFailure(results, ids)))
+                    .whenComplete((stored, failure) -> room.release(taken));
+        }
+
+        private static List<String> idsOrFirstFailure(List<CompletableFuture<Acceptance>> results, List<String> ids) {
+            for (int i = 0; i < results.size(); i++) {
+                try {
+                    Refusal.await(results.get(i));
+                } catch (Refusal refusal) {
+                    String id = ids.get(i);
+                    throw switch (refusal.reason()) {
+                        case OTHER_CONTENT -> new ConflictingMessageException(refusal.detail(), id, ids);
+                        case FULL, KEY_FULL, TOO_LARGE -> new OutboxFullException(refusal.detail(), id, ids);
+                        default ->
+                            new MaybeStoredException(
+                                    refusal.detail() + "; the message may be stored, so send it again with the id "
+                                            + id,
+                                    id,
+                                    ids);
+                    };
+                }
+            }
+            return ids;
+        }
     }
 }

@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.message.Failure;
 import dev.waybill.message.Message;
-import dev.waybill.store.Fields;
+import dev.waybill.message.Scope;
+import dev.waybill.redis.Reply.Fields;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +36,11 @@ public record DeadLetter(
                 fields.time("deadAt"));
     }
 
+    public DeadLetter shownTo(Scope caller) {
+        return new DeadLetter(key, id, queue, routingKey, requireNonNull(caller.view(error)), attempts, deadAt);
+    }
+
     /** A dead letter with its message, which has the exchange and routing key that it was first published with, and the trace of its last failure. */
     public record Opened(
-            DeadLetter letter, Message message, @Nullable String trace) {
-        public Opened(DeadLetter letter, Message message) {
-            this(letter, message, null);
-        }
-    }
+            DeadLetter letter, Message message, @Nullable String trace) {}
 }

@@ -1,19 +1,24 @@
 package dev.waybill.deadletter;
 
-import dev.waybill.broker.Topology;
-import dev.waybill.broker.TopologySettings;
+import dev.waybill.config.Schedules;
+import dev.waybill.config.Trouble;
+import dev.waybill.config.Troubles.TroubleSource;
 import dev.waybill.inbox.Acknowledger;
-import dev.waybill.internal.host.Schedules;
-import dev.waybill.internal.subscription.Arrival;
-import dev.waybill.internal.subscription.Subscription;
-import dev.waybill.internal.subscription.Subscriptions;
+import dev.waybill.inbox.Subscription;
+import dev.waybill.inbox.Subscriptions;
+import dev.waybill.message.Message;
 import dev.waybill.message.Refusal;
+import dev.waybill.message.Text;
+import dev.waybill.rabbit.Topology;
+import dev.waybill.topology.TopologySettings;
 import java.time.Duration;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.DisposableBean;
@@ -25,7 +30,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
  * Moves each dead letter from the broker's queue to Redis, and acks only then. It never rejects: while the store is full
  * or Redis is away it stops, and they wait in the queue.
  */
-final class DeadLetterCollector implements SmartLifecycle, DisposableBean {
+final class DeadLetterCollector implements SmartLifecycle, DisposableBean, TroubleSource {
     private static final int PREFETCH = 50;
 
     /** No operator can pause and resume the collector, so after a message has stopped it, it tries again by itself. */
@@ -43,8 +48,9 @@ final class DeadLetterCollector implements SmartLifecycle, DisposableBean {
 
     private final Queue<Acknowledger> notStored = new ConcurrentLinkedQueue<>();
     private volatile boolean running;
+    private volatile @Nullable String unstorable;
     private boolean collecting;
-    private boolean full;
+
     private long workedAt;
 
     DeadLetterCollector(
@@ -55,18 +61,19 @@ final class DeadLetterCollector implements SmartLifecycle, DisposableBean {
         this.subscription = subscriptions.to(queue, 1, PREFETCH, this::collect);
     }
 
-    private void collect(Arrival arrival) {
-        CompletableFuture.completedFuture(arrival.message())
+    private void collect(Message message, boolean redelivered, Acknowledger acknowledger) {
+        CompletableFuture.completedFuture(message)
                 .thenApply(DeadMessage::of)
                 .thenCompose(death -> letters.collect(death, death.queued().identity(), true))
                 .whenCompleteAsync(
                         (stored, failure) -> {
                             if (failure == null && stored) {
-                                arrival.acknowledger().ack();
+                                acknowledger.ack();
                             } else if (failure == null || Refusal.is(Refusal.Reason.UNAVAILABLE, failure)) {
-                                notStored.add(arrival.acknowledger());
+                                notStored.add(acknowledger);
                             } else {
                                 log.error("A dead letter cannot be stored; it stays unacked in {}", queue, failure);
+                                unstorable = Text.oneLine(failure.toString());
                             }
                         },
                         acks);
@@ -93,16 +100,21 @@ final class DeadLetterCollector implements SmartLifecycle, DisposableBean {
         }
     }
 
+    @Override
+    public List<Trouble> troubles() {
+        String why = unstorable;
+        return why == null || subscription.held() == 0
+                ? List.of()
+                : List.of(Trouble.Level.STUCK.of(
+                        Trouble.Subject.DEAD_LETTERS,
+                        "unstorable dead letter",
+                        "A dead letter cannot be stored, and stays in %s (%s)".formatted(queue, why),
+                        "The log has the stack trace"));
+    }
+
     private boolean hasRoom() {
         try {
-            boolean wasFull = full;
-            full = !letters.totals().hasRoom();
-            if (full && !wasFull) {
-                log.warn(
-                        "The dead-letter store is full; further ones wait in {} until some are replayed or discarded",
-                        queue);
-            }
-            return !full;
+            return letters.totals().hasRoom();
         } catch (Refusal redisIsAway) {
             return false;
         }

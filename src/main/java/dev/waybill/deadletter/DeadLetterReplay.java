@@ -2,18 +2,18 @@ package dev.waybill.deadletter;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.waybill.broker.Publisher;
-import dev.waybill.broker.Verdict;
 import dev.waybill.inbox.QueuedMessage;
 import dev.waybill.message.Digest;
 import dev.waybill.message.Headers;
 import dev.waybill.message.Message;
 import dev.waybill.message.MessageCodec;
 import dev.waybill.message.Refusal;
-import dev.waybill.store.Fields;
-import dev.waybill.store.GroupCommit;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.message.Verdict;
+import dev.waybill.rabbit.RabbitPublisher;
+import dev.waybill.redis.GroupCommit;
+import dev.waybill.redis.Reply.Fields;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,23 +28,18 @@ public final class DeadLetterReplay {
     private static final Duration CLAIM_TIME = Duration.ofSeconds(10);
 
     private final DeadLetters letters;
-    private final Publisher publisher;
+    private final RabbitPublisher publisher;
     private final GroupCommit claims;
     private final GroupCommit ends;
 
-    DeadLetterReplay(DeadLetters letters, Publisher publisher, Store store) {
+    DeadLetterReplay(DeadLetters letters, RabbitPublisher publisher, Store store) {
         this.letters = letters;
         this.publisher = publisher;
         this.claims = store.group(Script.named("deadletter/claim"), CLAIM_TIME.toMillis());
         this.ends = store.group(Script.named("deadletter/replayed"));
     }
 
-    /** Completes when the queue has the message, or fails with a {@link Refusal}. */
-    public CompletableFuture<DeadLetter> replay(String key) {
-        return replay(key, "");
-    }
-
-    /** The same, and counts it for a bulk job. */
+    /** Completes when the queue has the message, or fails with a {@link Refusal}. The job is a bulk replay's id, or empty. */
     public CompletableFuture<DeadLetter> replay(String key, String job) {
         int partition = letters.partitionOf(key);
         if (!publisher.isReady()) {

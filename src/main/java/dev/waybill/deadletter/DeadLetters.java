@@ -2,25 +2,28 @@ package dev.waybill.deadletter;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.waybill.broker.QueueCounts;
-import dev.waybill.broker.QueueSettings;
-import dev.waybill.broker.TopologySettings;
+import dev.waybill.inbox.DeliveryMover.DeadLetterKeeper;
 import dev.waybill.inbox.QueuedMessage;
 import dev.waybill.message.Digest;
+import dev.waybill.message.Failure;
 import dev.waybill.message.Message;
 import dev.waybill.message.MessageCodec;
 import dev.waybill.message.Page;
 import dev.waybill.message.Refusal;
+import dev.waybill.message.Require;
+import dev.waybill.message.Scope;
 import dev.waybill.message.Selection;
 import dev.waybill.message.Text;
-import dev.waybill.message.internal.Scope;
-import dev.waybill.store.Fields;
-import dev.waybill.store.GroupCommit;
-import dev.waybill.store.Index;
-import dev.waybill.store.MessageHeads;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.rabbit.QueueCounts;
+import dev.waybill.redis.GroupCommit;
+import dev.waybill.redis.Index;
+import dev.waybill.redis.MessageHeads;
+import dev.waybill.redis.Reply;
+import dev.waybill.redis.Reply.Fields;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
+import dev.waybill.topology.QueueSettings;
+import dev.waybill.topology.TopologySettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,16 +35,36 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /** The dead-letter store in Redis. Reading it changes nothing, there or on the broker. */
-public final class DeadLetters {
+public final class DeadLetters implements DeadLetterKeeper {
 
     private static final Script READ = Script.named("deadletter/read");
     private static final Script TOTALS = Script.named("deadletter/totals");
+
     private static final Pattern KEY = Pattern.compile("(\\d{1,3})-[\\w-]{22}");
 
-    /** The size of the store, with the dead letters of each configured queue. */
-    public record Totals(boolean hasRoom, long count, long bytes, Map<String, Long> byQueue) {}
+    /**
+     * The size of the store, with the dead letters of each configured queue.
+     *
+     * @param atLimit whether it has reached {@code dead-letters.max-bytes}
+     * @param waitingInLines the dead messages of ordered queues that wait for room
+     */
+    public record Totals(
+            boolean atLimit,
+            boolean redisIsFull,
+            long count,
+            long bytes,
+            Map<String, Long> byQueue,
+            long waitingInLines) {
+
+        public boolean hasRoom() {
+            return !atLimit && !redisIsFull;
+        }
+    }
 
     private final Store store;
     private final TopologySettings topology;
@@ -93,11 +116,7 @@ public final class DeadLetters {
         }
     }
 
-    public void discard(String key) {
-        Refusal.await(discard(key, ""));
-    }
-
-    /** The same, and counts it for a bulk job. */
+    /** The job is a bulk discard's id, or empty. */
     public CompletableFuture<?> discard(String key, String job) {
         return discards.submit(partitionOf(key), key, job).thenAccept(result -> check(key, result));
     }
@@ -116,19 +135,31 @@ public final class DeadLetters {
             byQueue.put(queue, sum.applyAsLong(reply -> reply.get(3).get(queues.indexOf(queue))));
         }
         return new Totals(
-                sum.applyAsLong(reply -> reply.get(0)) == partitions.size(),
+                sum.applyAsLong(reply -> reply.get(0)) < partitions.size(),
+                sum.applyAsLong(reply -> reply.get(4)) < partitions.size(),
                 sum.applyAsLong(reply -> reply.get(1)),
                 sum.applyAsLong(reply -> reply.get(2)),
-                byQueue);
+                byQueue,
+                sum.applyAsLong(reply -> reply.get(5)));
     }
 
-    /** How many still wait on the broker, or null while it cannot be asked. */
+    /** How many still wait, on the broker or in their ordering keys' lines; null while the broker cannot be asked. */
     public @Nullable Long uncollected() {
         return topology.queues().isEmpty()
                 ? Long.valueOf(0)
                 : counts.of(topology.deadLetterQueue())
-                        .map(QueueCounts.Count::ready)
+                        .map(onBroker -> onBroker.ready() + totals().waitingInLines())
                         .orElse(null);
+    }
+
+    /** One partition's share of {@code dead-letters.max-bytes}. */
+    public long maxBytes() {
+        return maxBytes;
+    }
+
+    @Override
+    public CompletableFuture<Boolean> keep(QueuedMessage message, QueuedMessage.Identity identity, Failure why) {
+        return collect(new DeadMessage(message, why), identity, false);
     }
 
     /** True once the store has it, or has no need of it; false when the store is full. */
@@ -184,7 +215,7 @@ public final class DeadLetters {
     }
 
     private CompletableFuture<Optional<DeadLetter>> selected(Index.Row row, Selection selection) {
-        DeadLetter letter = DeadLetter.of(row.name(), row.fields());
+        DeadLetter letter = DeadLetter.of(row.name(), row.fields()).shownTo(selection.scope());
         // One that an earlier release has stored has its exchange and type only in its message.
         String exchange = row.fields().optional("exchange");
         if (!selection.matches(letter.queue(), letter.routingKey(), letter.id(), letter.error())
@@ -216,5 +247,18 @@ public final class DeadLetters {
             term = Index.term("queue", selection.queue());
         }
         return new Index(store, term.isEmpty() ? "dead" : "deadBy", term, "letter");
+    }
+
+    /**
+     * The size of the dead-letter store.
+     *
+     * @param maxBytes past this, further dead letters wait on the broker; each counts 1 KiB more than its message
+     */
+    @ConfigurationProperties("waybill.dead-letters")
+    record DeadLetterSettings(@DefaultValue("256MB") DataSize maxBytes) {
+
+        DeadLetterSettings {
+            Require.atLeast("waybill.dead-letters.max-bytes", maxBytes.toBytes(), 1);
+        }
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import dev.waybill.inbox.Failures;
 import dev.waybill.inbox.QueuedMessage;
-import dev.waybill.inbox.Republishing;
+import dev.waybill.inbox.QueuedMessage.Republishing;
 import dev.waybill.message.Failure;
 import dev.waybill.message.Message;
 import dev.waybill.message.Text;

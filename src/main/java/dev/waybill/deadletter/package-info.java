@@ -1,4 +1,7 @@
-/** Dead letters: the collector that moves them from the broker to Redis, their store, and the replay of one. */
+/**
+ * Dead letters. {@code DeadLetterCollector} moves them from the broker into
+ * {@link dev.waybill.deadletter.DeadLetters}, and {@link dev.waybill.deadletter.DeadLetterReplay} sends one back.
+ */
 @NullMarked
 package dev.waybill.deadletter;
 

@@ -2,16 +2,14 @@ package dev.waybill.inbox;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.waybill.internal.subscription.Answerable;
+import dev.waybill.inbox.Delivery.Answerable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.amqp.rabbit.connection.ChannelProxy;
 
@@ -27,17 +25,8 @@ public final class Acknowledger implements Answerable {
     private final Runnable releaseBytes;
     private final AtomicBoolean settled = new AtomicBoolean();
 
-    public Acknowledger(Channel channel, long tag) {
-        this(channel, tag, () -> {});
-    }
-
-    /** Runs {@code releaseBytes} once the answer has been sent, or could not be. */
-    public Acknowledger(Channel channel, long tag, Runnable releaseBytes) {
-        // Nothing is known of the channel's earlier deliveries, so tag 0 stands for them.
-        this(channel, tag, new ConcurrentSkipListSet<>(Set.of(0L)), releaseBytes);
-    }
-
-    /** {@code unanswered} is the channel's, and has the tag of each delivery from its arrival until its answer is sent. */
+    /** {@code unanswered} is the channel's, and has the tag of each delivery from its arrival until its answer is sent.
+     * {@code releaseBytes} runs once the answer has been sent, or could not be. */
     public Acknowledger(Channel channel, long tag, NavigableSet<Long> unanswered, Runnable releaseBytes) {
         // Spring's proxy may swap in a new channel, on which this tag would mean another message.
         this.channel = channel instanceof ChannelProxy proxy ? proxy.getTargetChannel() : channel;

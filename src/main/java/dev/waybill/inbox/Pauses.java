@@ -1,10 +1,10 @@
 package dev.waybill.inbox;
 
-import dev.waybill.internal.host.Schedules;
+import dev.waybill.config.Schedules;
 import dev.waybill.message.Refusal;
-import dev.waybill.store.Partitions;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.redis.Partitions;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +34,6 @@ public final class Pauses {
         refresh();
     }
 
-    public Set<String> all() {
-        return Set.copyOf(reasons().keySet());
-    }
-
     /** The paused queues, each with why Waybill has paused it, or with empty text if an operator has. */
     public Map<String, String> reasons() {
         return store.ask(PAUSED, Partitions.FIRST).fields().all();
@@ -52,7 +48,7 @@ public final class Pauses {
     @Scheduled(fixedDelay = 300, scheduler = Schedules.NAME)
     void refresh() {
         try {
-            lastSeen = all();
+            lastSeen = Set.copyOf(reasons().keySet());
         } catch (Refusal redisIsAway) {
             // Nobody can pause or resume meanwhile, so what was last seen still holds.
         }

@@ -1,4 +1,7 @@
-/** The consumer's side: the advice around listeners, the repeat filter, the retry policy, and pausing. */
+/**
+ * The way of a message from its queue to its ack. Read {@code QueueConsumer}, {@link dev.waybill.inbox.InboxStore},
+ * {@code RetryPolicy} and {@link dev.waybill.inbox.Acknowledger}.
+ */
 @NullMarked
 package dev.waybill.inbox;
 

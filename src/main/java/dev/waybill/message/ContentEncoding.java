@@ -1,6 +1,7 @@
 package dev.waybill.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -10,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
 import java.util.zip.ZipInputStream;
@@ -21,14 +24,20 @@ import org.springframework.util.StringUtils;
  * {@code gzip}, {@code UTF-8}, {@code gzip:UTF-8}, {@code gzip, UTF-8}.
  *
  * @param compressions in the order in which they were applied, in lower case
+ * @param charset null if it names none
  */
-public record ContentEncoding(List<String> compressions, Charset charset) {
+public record ContentEncoding(
+        List<String> compressions, @Nullable Charset charset) {
+    /** That of text which Waybill has written. */
+    public static final ContentEncoding PLAIN_UTF_8 = new ContentEncoding(List.of(), UTF_8);
+
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset\\s*=\\s*[\"']?([^\\s;\"']+)[\"']?");
     private static final Set<String> KNOWN = Set.of("gzip", "deflate", "zip", "br", "zstd", "compress");
 
     /** A word that is neither is left out: the broker takes any text, and the body may be readable all the same. */
     public static ContentEncoding of(@Nullable String property) {
         List<String> compressions = new ArrayList<>();
-        Charset charset = UTF_8;
+        Charset charset = null;
         for (String word : StringUtils.tokenizeToStringArray(property, ":,; ")) {
             String name = word.toLowerCase(Locale.ROOT).replaceFirst("^x-(?=gzip|compress)", "");
             if (KNOWN.contains(name)) {
@@ -38,6 +47,31 @@ public record ContentEncoding(List<String> compressions, Charset charset) {
             }
         }
         return new ContentEncoding(compressions, charset);
+    }
+
+    /** The charset that this names, or else the content type, or else UTF-8. Throws for one that Java does not have. */
+    public Charset charsetWith(@Nullable String contentType) {
+        if (charset != null) {
+            return charset;
+        }
+        // Not by MimeType, since another publisher's content type can be any text.
+        Matcher label = CHARSET.matcher(requireNonNullElse(contentType, ""));
+        return label.find() ? Charset.forName(label.group(1)) : UTF_8;
+    }
+
+    /** The content type for a reader that sees no content-encoding, and would otherwise take the text for another charset. */
+    public String labelled(String contentType) {
+        Matcher label = CHARSET.matcher(contentType);
+        boolean named = label.find();
+        if (charset == null || (named ? isNameOf(charset, label.group(1)) : charset.equals(UTF_8))) {
+            return contentType;
+        }
+        return named ? label.replaceFirst("; charset=" + charset.name()) : contentType + "; charset=" + charset.name();
+    }
+
+    private static boolean isNameOf(Charset charset, String name) {
+        return charset.name().equalsIgnoreCase(name)
+                || charset.aliases().stream().anyMatch(name::equalsIgnoreCase);
     }
 
     /** Undoes the compressions, the last one first. Throws if it cannot, or if the body grows past the limit. */

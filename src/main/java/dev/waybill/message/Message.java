@@ -3,7 +3,6 @@ package dev.waybill.message;
 import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
-import dev.waybill.message.internal.OrderingKey;
 import java.time.Instant;
 import java.util.Date;
 import java.util.HashMap;

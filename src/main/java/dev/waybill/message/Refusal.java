@@ -20,17 +20,34 @@ public final class Refusal extends RuntimeException {
         NOT_TAKEN,
         OTHER_CONTENT,
         FULL,
+        /** There is room, but not for more of this ordering key. */
+        KEY_FULL,
         UNAVAILABLE,
         /** The token is limited, and this is outside its limits. */
         FORBIDDEN
     }
 
     private final Reason reason;
+    private final boolean damaged;
 
     public Refusal(Reason reason, String detail) {
+        this(reason, detail, false);
+    }
+
+    private Refusal(Reason reason, String detail, boolean damaged) {
         // An outage makes thousands of these a second, and none of them needs a stack trace.
         super(detail, null, false, false);
         this.reason = reason;
+        this.damaged = damaged;
+    }
+
+    /** Redis works, but not for this one message, whose data somebody has damaged. */
+    public static Refusal damaged(String why) {
+        return new Refusal(Reason.UNAVAILABLE, "Redis fails on this message's data (" + why + ")", true);
+    }
+
+    public boolean isDamaged() {
+        return damaged;
     }
 
     public static Refusal invalid(String detail) {
@@ -58,5 +75,16 @@ public final class Refusal extends RuntimeException {
 
     public String detail() {
         return String.valueOf(getMessage());
+    }
+
+    /** Has the second future end as the first does. */
+    public static <T> void forward(CompletableFuture<T> from, CompletableFuture<T> to) {
+        from.whenComplete((result, failure) -> {
+            if (failure == null) {
+                to.complete(result);
+            } else {
+                to.completeExceptionally(failure);
+            }
+        });
     }
 }

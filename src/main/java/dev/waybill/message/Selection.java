@@ -2,7 +2,7 @@ package dev.waybill.message;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.waybill.message.internal.Scope;
+import dev.waybill.message.Headers.HeaderValues;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
@@ -31,7 +31,8 @@ public record Selection(
         @Nullable String header,
         @com.fasterxml.jackson.annotation.JsonIgnore Scope scope) {
 
-    public static final Selection ALL = new Selection(null, null, null, null, null, null, null);
+    public static final Selection ALL =
+            new Selection(null, null, null, null, null, null, null, null, null, null, Scope.EVERYTHING);
 
     public Selection {
         // JSON leaves it out.
@@ -41,24 +42,28 @@ public record Selection(
         }
     }
 
-    /** One that does not filter by type, exchange or header. */
-    public Selection(
-            @Nullable String queue,
-            @Nullable String routingKey,
-            @Nullable String id,
-            @Nullable String error,
-            @Nullable String cause,
-            @Nullable Instant since,
-            @Nullable Instant until) {
-        this(queue, routingKey, id, error, cause, since, until, null, null, null, Scope.EVERYTHING);
-    }
-
     public Selection onlyHeader() {
         return new Selection(null, null, null, null, null, null, null, null, null, header, scope);
     }
 
     public Selection within(Scope limits) {
         return new Selection(queue, routingKey, id, error, cause, since, until, type, exchange, header, limits);
+    }
+
+    /** For the log, and for a caller who may not see payloads: a filter on an error is a part of its text. */
+    public Selection withoutErrorTexts() {
+        return new Selection(
+                queue,
+                routingKey,
+                id,
+                error == null ? null : Scope.HIDDEN,
+                cause == null ? null : Scope.HIDDEN,
+                since,
+                until,
+                type,
+                exchange,
+                header,
+                scope);
     }
 
     /** Applies the filters on type and exchange. A message with no type has the empty one. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Keeps text from outside within bounds. */
@@ -29,5 +30,10 @@ public final class Text {
     /** Text that cannot forge or flood a log line. */
     public static String oneLine(String text) {
         return CONTROL.matcher(cut(text, 300)).replaceAll("?");
+    }
+
+    /** A count with its noun, such as "1 row" or "1,200 rows". */
+    public static String several(long count, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
     }
 }

@@ -1,4 +1,7 @@
-/** The message, its id and its limits, and the words that all other packages share. */
+/**
+ * The {@link dev.waybill.message.Message}, how one is read from JSON and checked, and the words that all other
+ * packages share.
+ */
 @NullMarked
 package dev.waybill.message;
 

@@ -1,16 +1,16 @@
 package dev.waybill.operations;
 
-import dev.waybill.broker.BrokerState;
-import dev.waybill.broker.Publisher;
-import dev.waybill.broker.QueueSettings;
-import dev.waybill.broker.TopologySettings;
+import dev.waybill.config.Telemetry;
 import dev.waybill.deadletter.DeadLetters;
-import dev.waybill.internal.host.Telemetry;
-import dev.waybill.internal.order.KeyLines;
 import dev.waybill.message.Refusal;
-import dev.waybill.outbox.Outbox;
+import dev.waybill.order.KeyLines;
 import dev.waybill.outbox.Relay;
-import dev.waybill.store.Store;
+import dev.waybill.outbox.Unsent;
+import dev.waybill.rabbit.BrokerState;
+import dev.waybill.rabbit.RabbitPublisher;
+import dev.waybill.redis.Store;
+import dev.waybill.topology.QueueSettings;
+import dev.waybill.topology.TopologySettings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -28,13 +28,13 @@ final class BacklogGauges {
 
     private static final Duration ONE_SCRAPE = Duration.ofMillis(500);
 
-    private record Totals(Outbox.Totals outbox, DeadLetters.Totals dead, Map<String, KeyLines.Totals> lines) {
+    private record Totals(Unsent.Totals outbox, DeadLetters.Totals dead, Map<String, KeyLines.Totals> lines) {
         KeyLines.Totals linesOf(String queue) {
             return lines.getOrDefault(queue, KeyLines.Totals.NONE);
         }
     }
 
-    private final Outbox outbox;
+    private final Unsent outbox;
     private final DeadLetters letters;
     private final KeyLines lines;
     private final MeterRegistry meters;
@@ -42,11 +42,11 @@ final class BacklogGauges {
     private long readAt = System.nanoTime() - ONE_SCRAPE.toNanos();
 
     BacklogGauges(
-            Outbox outbox,
+            Unsent outbox,
             DeadLetters letters,
             KeyLines lines,
             Relay relay,
-            Publisher publisher,
+            RabbitPublisher publisher,
             Store store,
             TopologySettings topology,
             Telemetry telemetry) {

@@ -6,17 +6,18 @@ import dev.waybill.deadletter.DeadLetters;
 import dev.waybill.message.MessageIds;
 import dev.waybill.message.Page;
 import dev.waybill.message.Refusal;
+import dev.waybill.message.Scope;
 import dev.waybill.message.Selection;
 import dev.waybill.message.Text;
-import dev.waybill.message.internal.Scope;
-import dev.waybill.store.Fields;
-import dev.waybill.store.Index;
-import dev.waybill.store.Partitions;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.redis.Index;
+import dev.waybill.redis.Partitions;
+import dev.waybill.redis.Reply;
+import dev.waybill.redis.Reply.Fields;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongBinaryOperator;
@@ -108,7 +109,7 @@ public final class BulkJobs {
             throw new Refusal(
                     Refusal.Reason.FULL, MAX_RUNNING + " replays and discards are running; wait for one, or cancel it");
         }
-        return Replay.of(id, job, 0, 0, plan.uncollected());
+        return Replay.of(id, job, 0, 0, plan.uncollected(), plan.filters().scope());
     }
 
     /** A limited caller has only the jobs that were started with the same limits. */
@@ -161,7 +162,40 @@ public final class BulkJobs {
                         jobs.get(i).getValue(),
                         sum.applyAsLong(i, 0),
                         sum.applyAsLong(i, 1),
-                        uncollected))
+                        uncollected,
+                        scope))
                 .toList();
+    }
+
+    /** What a bulk job does to each message. */
+    public enum BulkAction {
+        REPLAY,
+        DISCARD;
+
+        static BulkAction of(Fields job) {
+            return DISCARD.list().equals(job.optional("list")) ? DISCARD : REPLAY;
+        }
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        /** The list of such jobs, as {@code keys.lua} names it. */
+        String list() {
+            return label() + "s";
+        }
+    }
+
+    /** Where a bulk replay takes its messages from. */
+    public enum ReplaySource {
+        PARKED,
+        DEAD_LETTERS,
+        /** Those that are kept for {@code payload-retention}. */
+        CONFIRMED;
+
+        @com.fasterxml.jackson.annotation.JsonValue
+        public String label() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
     }
 }

@@ -4,16 +4,19 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.waybill.internal.host.Schedules;
+import dev.waybill.config.Schedules;
 import dev.waybill.message.Digest;
 import dev.waybill.message.Page;
 import dev.waybill.message.Refusal;
+import dev.waybill.message.Scope;
 import dev.waybill.message.Text;
-import dev.waybill.store.Fields;
-import dev.waybill.store.Partitions;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.operations.BulkJobs.BulkAction;
+import dev.waybill.operations.BulkJobs.ReplaySource;
+import dev.waybill.redis.Partitions;
+import dev.waybill.redis.Reply;
+import dev.waybill.redis.Reply.Fields;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +85,7 @@ final class BulkRunner {
         }
         String id = claimed.get(0).text();
         Fields job = claimed.get(1).fields();
-        Replay replay = Replay.of(id, job, 0, 0, null);
+        Replay replay = Replay.of(id, job, 0, 0, null, Scope.EVERYTHING);
         BulkAction action = BulkAction.of(job);
         int size = (int) Math.max(
                 1, Math.min(replay.perSecond() / 10, action == BulkAction.REPLAY ? MOST_REPLAYED : MOST_DISCARDED));

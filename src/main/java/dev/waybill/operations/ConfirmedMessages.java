@@ -2,24 +2,26 @@ package dev.waybill.operations;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.waybill.broker.Publisher;
-import dev.waybill.broker.QueueSettings;
-import dev.waybill.broker.TopologySettings;
-import dev.waybill.broker.Verdict;
 import dev.waybill.inbox.QueuedMessage;
-import dev.waybill.internal.order.publishing.IdPointers;
 import dev.waybill.message.Headers;
 import dev.waybill.message.Message;
 import dev.waybill.message.Refusal;
 import dev.waybill.message.Text;
-import dev.waybill.outbox.Outbox;
-import dev.waybill.store.Fields;
+import dev.waybill.message.Verdict;
+import dev.waybill.operations.BulkJobs.BulkAction;
+import dev.waybill.operations.BulkJobs.ReplaySource;
+import dev.waybill.outbox.Unsent;
+import dev.waybill.rabbit.RabbitPublisher;
+import dev.waybill.redis.Reply.Fields;
+import dev.waybill.redis.Store;
+import dev.waybill.topology.QueueSettings;
+import dev.waybill.topology.TopologySettings;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Sends a confirmed message that is kept for {@code payload-retention} again, to one queue and past its repeat filter. */
-record ConfirmedMessages(Outbox outbox, IdPointers pointers, Publisher publisher, TopologySettings settings) {
+record ConfirmedMessages(Unsent outbox, Store store, RabbitPublisher publisher, TopologySettings settings) {
 
     /** Refuses a job whose source and queue do not go together. */
     void check(BulkJobs.Wanted wanted) {
@@ -55,12 +57,12 @@ record ConfirmedMessages(Outbox outbox, IdPointers pointers, Publisher publisher
     /** It has been given to the publisher on return, so messages go in the order of the calls. */
     CompletableFuture<?> sendAgain(String id, String queue, String job) {
         Optional<Message> kept = outbox.message(id);
-        Fields record = Refusal.await(pointers.record(id));
+        Fields record = Refusal.await(store.record(id));
         // The mended copy of a dead letter is for its own queue alone.
         if (kept.isEmpty()
                 || record.isEmpty()
                 || !requireNonNullElse(record.optional("onlyQueue"), queue).equals(queue)) {
-            return CompletableFuture.failedFuture(Outbox.unknown(id));
+            return CompletableFuture.failedFuture(Unsent.unknown(id));
         }
         if (!publisher.isReady()) {
             return CompletableFuture.failedFuture(new Refusal(

@@ -8,7 +8,9 @@ import dev.waybill.message.Failure;
 import dev.waybill.message.Page;
 import dev.waybill.message.Refusal;
 import dev.waybill.message.Selection;
-import dev.waybill.outbox.Outbox;
+import dev.waybill.operations.BulkJobs.BulkAction;
+import dev.waybill.operations.BulkJobs.ReplaySource;
+import dev.waybill.outbox.Unsent;
 import dev.waybill.tracking.Waybill;
 import dev.waybill.tracking.Waybills;
 import java.util.concurrent.CompletableFuture;
@@ -23,11 +25,11 @@ final class FailedMessages {
     record Entry(String name, @Nullable String queue, Failure error) {}
 
     private final Waybills waybills;
-    private final Outbox outbox;
+    private final Unsent outbox;
     private final DeadLetters letters;
     private final DeadLetterReplay letterReplay;
 
-    FailedMessages(Waybills waybills, Outbox outbox, DeadLetters letters, DeadLetterReplay letterReplay) {
+    FailedMessages(Waybills waybills, Unsent outbox, DeadLetters letters, DeadLetterReplay letterReplay) {
         this.waybills = waybills;
         this.outbox = outbox;
         this.letters = letters;
@@ -37,7 +39,7 @@ final class FailedMessages {
     Page<Entry> list(ReplaySource source, Selection selection, @Nullable String cursor, int limit) {
         return switch (source) {
             case PARKED ->
-                waybills.inState(Outbox.Listed.PARKED, selection, cursor, limit)
+                waybills.inState(Unsent.Listed.PARKED, selection, cursor, limit)
                         .map(parked -> new Entry(parked.id(), null, requireNonNull(parked.lastError())));
             case CONFIRMED -> throw Refusal.invalid("source must be one of parked, dead-letters");
             case DEAD_LETTERS ->
@@ -49,7 +51,7 @@ final class FailedMessages {
     /** The same as ids or keys, and also for the confirmed messages that are kept. */
     Page<String> names(ReplaySource source, Selection selection, @Nullable String cursor, int limit) {
         return source == ReplaySource.CONFIRMED
-                ? waybills.inState(Outbox.Listed.CONFIRMED, selection, cursor, limit)
+                ? waybills.inState(Unsent.Listed.CONFIRMED, selection, cursor, limit)
                         .map(Waybill::id)
                 : list(source, selection, cursor, limit).map(Entry::name);
     }

@@ -2,6 +2,7 @@ package dev.waybill.operations;
 
 import dev.waybill.message.Page;
 import dev.waybill.message.Selection;
+import dev.waybill.operations.BulkJobs.ReplaySource;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -5,19 +5,18 @@ import org.springframework.context.annotation.Import;
 /** The beans of this package. */
 @Import({
     Overviews.class,
-    BrokerFindings.class,
-    OrderFindings.class,
+    BacklogWatch.class,
     StalledDeadLettering.class,
     Queues.class,
     Rates.class,
     BacklogGauges.class,
     FailedMessages.class,
     FailureGroups.class,
-    Replays.class,
     BulkJobs.class,
     BulkRunner.class,
     ConfirmedMessages.class,
     QueueReports.class,
-    Waits.class
+    Waits.class,
+    MendedReplays.class
 })
 class OperationsConfiguration {}

@@ -1,15 +1,15 @@
 package dev.waybill.operations;
 
-import dev.waybill.broker.QueueSettings;
-import dev.waybill.broker.TopologySettings;
+import dev.waybill.config.Schedules;
 import dev.waybill.inbox.Consumers;
-import dev.waybill.internal.host.Schedules;
-import dev.waybill.internal.subscription.Subscriptions;
+import dev.waybill.inbox.Subscriptions;
 import dev.waybill.message.Digest;
 import dev.waybill.message.Refusal;
-import dev.waybill.store.Partitions;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.redis.Partitions;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
+import dev.waybill.topology.QueueSettings;
+import dev.waybill.topology.TopologySettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -58,12 +58,13 @@ final class QueueReports {
 
     /** By each queue that some instance consumes. This instance's part is of now, and the others' up to a second old. */
     Map<String, Report> all() {
-        return Stream.concat(
-                        own().stream(),
-                        store.ask(READ, Partitions.FIRST, instance).list().stream()
-                                .flatMap(
-                                        text -> Stream.of(JsonMapper.shared().readValue(text.bytes(), Report[].class))))
+        return Stream.concat(own().stream(), ofOthers())
                 .collect(Collectors.toMap(Report::queue, report -> report, Report::plus));
+    }
+
+    Stream<Report> ofOthers() {
+        return store.ask(READ, Partitions.FIRST, instance).list().stream()
+                .flatMap(text -> Stream.of(JsonMapper.shared().readValue(text.bytes(), Report[].class)));
     }
 
     @Scheduled(fixedDelay = 1000, scheduler = Schedules.NAME)
@@ -83,13 +84,21 @@ final class QueueReports {
         }
     }
 
-    private List<Report> own() {
+    private boolean hasWebhook(String queue) {
+        return settings.queue(queue).map(QueueSettings::webhook).isPresent();
+    }
+
+    /** Those of this instance. */
+    List<Report> own() {
         Map<String, String> reasons = new HashMap<>();
         consumers
                 .waitingForMemory()
                 .forEach(queue -> reasons.put(queue, "room in Redis, which is at 80% of maxmemory"));
         consumers.orderedQueuesStopped().forEach((queue, why) -> reasons.put(queue, "room: " + why));
-        consumers.receiversAway().forEach((queue, why) -> reasons.put(queue, "its receiver, which is away: " + why));
+        consumers
+                .receiversAway()
+                .forEach((queue, why) ->
+                        reasons.put(queue, "its receiver, which is away" + (hasWebhook(queue) ? ": " + why : "")));
         subscriptions
                 .stopped()
                 .forEach((queue, why) ->
@@ -98,11 +107,7 @@ final class QueueReports {
                 .map(held -> new Report(
                         held.getKey(),
                         held.getValue(),
-                        settings.queue(held.getKey())
-                                        .map(QueueSettings::webhook)
-                                        .isPresent()
-                                ? "webhook"
-                                : "listener",
+                        hasWebhook(held.getKey()) ? "webhook" : "listener",
                         reasons.get(held.getKey())))
                 .toList();
     }

@@ -1,16 +1,16 @@
 package dev.waybill.operations;
 
-import dev.waybill.broker.QueueCounts;
-import dev.waybill.broker.QueueSettings;
-import dev.waybill.broker.Topology;
-import dev.waybill.broker.TopologySettings;
 import dev.waybill.deadletter.DeadLetters;
 import dev.waybill.inbox.Pauses;
-import dev.waybill.internal.order.KeyLines;
 import dev.waybill.message.Page;
 import dev.waybill.message.Refusal;
+import dev.waybill.message.Scope;
 import dev.waybill.message.Text;
-import dev.waybill.message.internal.Scope;
+import dev.waybill.order.KeyLines;
+import dev.waybill.rabbit.QueueCounts;
+import dev.waybill.rabbit.Topology;
+import dev.waybill.topology.QueueSettings;
+import dev.waybill.topology.TopologySettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,18 +44,7 @@ public final class Queues {
             long blockedKeys,
             long held,
             String consumer,
-            @Nullable String waitingFor) {
-        /** That of a queue which no instance consumes. */
-        public Status(
-                String name,
-                @Nullable Long depth,
-                @Nullable Integer consumers,
-                @Nullable Long retrying,
-                long deadLetters,
-                boolean paused) {
-            this(name, depth, consumers, retrying, deadLetters, paused, false, 0, 0, 0, NO_CONSUMER, null);
-        }
-    }
+            @Nullable String waitingFor) {}
 
     private record InRedis(
             Map<String, Long> dead,
@@ -89,11 +78,6 @@ public final class Queues {
     }
 
     /** In the order of the configuration. A cursor is the place of the page's first queue. */
-    public Page<Status> list(@Nullable String name, @Nullable String cursor, int limit) {
-        return list(Scope.EVERYTHING, name, cursor, limit);
-    }
-
-    /** The same, of the queues in a scope. */
     public Page<Status> list(Scope scope, @Nullable String name, @Nullable String cursor, int limit) {
         if (cursor != null && !cursor.matches("\\d{1,6}")) {
             throw Refusal.invalid("cursor is not one that a list gave; pass the value of next as it is");
@@ -110,11 +94,6 @@ public final class Queues {
                         .map(queue -> status(queue, redis))
                         .toList(),
                 from + limit < queues.size() ? Integer.toString(from + limit) : null);
-    }
-
-    /** Can be repeated. */
-    public Status setPaused(String name, boolean paused) {
-        return setPaused(Scope.EVERYTHING, name, paused);
     }
 
     /** A queue outside the scope is refused just as one that is unknown. */

@@ -1,9 +1,9 @@
 package dev.waybill.operations;
 
-import dev.waybill.store.Fields;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.redis.Reply;
+import dev.waybill.redis.Reply.Fields;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

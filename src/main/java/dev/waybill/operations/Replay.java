@@ -2,9 +2,10 @@ package dev.waybill.operations;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waybill.message.Scope;
 import dev.waybill.message.Selection;
-import dev.waybill.message.internal.Scope;
-import dev.waybill.store.Fields;
+import dev.waybill.operations.BulkJobs.ReplaySource;
+import dev.waybill.redis.Reply.Fields;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
@@ -40,47 +41,18 @@ public record Replay(
         @Nullable String waitingFor,
         @Nullable String lastError) {
 
-    /** One of failed messages, with no more than its counts. */
-    public Replay(
-            @Nullable String id,
-            String state,
-            ReplaySource source,
-            Selection filters,
-            long perSecond,
-            Instant startedAt,
-            long matched,
-            long replayed,
-            long failed,
-            @Nullable Long uncollected) {
-        this(
-                id,
-                state,
-                source,
-                filters,
-                perSecond,
-                startedAt,
-                matched,
-                replayed,
-                failed,
-                uncollected,
-                null,
-                0,
-                null,
-                null,
-                null);
-    }
-
     /** The two counts are those that the partitions have made. */
-    static Replay of(String id, Fields job, long done, long died, @Nullable Long uncollected) {
+    static Replay of(String id, Fields job, long done, long died, @Nullable Long uncollected, Scope caller) {
+        Selection filters = JsonMapper.shared()
+                .readValue(job.text("filters"), Selection.class)
+                .within(Scope.fromStored(job.optional("scope")));
         String toQueue = requireNonNullElse(job.optional("toQueue"), "");
         boolean running = job.text("state").equals("running");
         return new Replay(
                 id,
                 job.text("state"),
                 ReplaySource.valueOf(job.text("source")),
-                JsonMapper.shared()
-                        .readValue(job.text("filters"), Selection.class)
-                        .within(Scope.fromStored(job.optional("scope"))),
+                caller.hidesPayloads() ? filters.withoutErrorTexts() : filters,
                 job.number("perSecond"),
                 job.time("started"),
                 job.number("matched"),

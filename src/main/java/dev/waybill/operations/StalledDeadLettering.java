@@ -1,22 +1,21 @@
 package dev.waybill.operations;
 
-import dev.waybill.broker.QueueCounts;
-import dev.waybill.broker.Topology;
-import dev.waybill.broker.TopologySettings;
+import dev.waybill.config.Schedules;
+import dev.waybill.config.Trouble;
+import dev.waybill.config.Troubles.TroubleSource;
 import dev.waybill.inbox.Consumers;
-import dev.waybill.internal.host.HealthPart;
-import dev.waybill.internal.host.Schedules;
 import dev.waybill.message.Refusal;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.rabbit.QueueCounts;
+import dev.waybill.rabbit.Topology;
+import dev.waybill.redis.Reply;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
+import dev.waybill.topology.TopologySettings;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.stream.Collectors;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /**
@@ -24,16 +23,14 @@ import org.springframework.scheduling.annotation.Scheduled;
  * shows no trace of the messages that are stuck so. But Redis knows each delivery that was nacked or sent to a retry
  * queue, and if one is long overdue while the queue that should have it is empty, the broker has not moved it.
  */
-final class StalledDeadLettering implements HealthPart {
-    static final String CURE =
+final class StalledDeadLettering implements TroubleSource {
+    private static final String CURE =
             "Nothing is lost. Restart the RabbitMQ node that leads the queue, and then the others in turn if that does not help";
 
     private static final Script OVERDUE = Script.named("deadletter/overdue");
     private static final Duration GRACE = Duration.ofMinutes(1);
     private static final int PAGE = 500;
     private static final int MOST_PAGES = 100;
-
-    private static final Logger log = LoggerFactory.getLogger(StalledDeadLettering.class);
 
     private record Overdue(String queue, boolean dead) {}
 
@@ -42,8 +39,8 @@ final class StalledDeadLettering implements HealthPart {
     private final Topology topology;
     private final QueueCounts counts;
     private final Consumers consumers;
-    private Set<String> suspected = Set.of();
-    private volatile List<String> stalled = List.of();
+    private Set<Overdue> suspected = Set.of();
+    private volatile List<Trouble> stalled = List.of();
 
     StalledDeadLettering(
             Store store, TopologySettings settings, Topology topology, QueueCounts counts, Consumers consumers) {
@@ -54,48 +51,38 @@ final class StalledDeadLettering implements HealthPart {
         this.counts = counts;
     }
 
-    /** One sentence for each queue. */
-    List<String> problems() {
+    @Override
+    public List<Trouble> troubles() {
         return stalled;
-    }
-
-    /** It only informs, since no restart of Waybill would help. */
-    @Override
-    public String name() {
-        return "deadLettering";
-    }
-
-    @Override
-    public Report report() {
-        return stalled.isEmpty()
-                ? new Report(true)
-                : new Report(true).with("stalled", stalled).with("cure", CURE);
     }
 
     @Scheduled(fixedDelay = 2000, scheduler = Schedules.NAME)
     void look() {
-        Set<String> now = new TreeSet<>();
         try {
-            overdue().forEach(kind -> {
-                if (nothingElseExplains(kind)) {
-                    now.add(
-                            kind.dead()
-                                    ? "The queue %s has stopped dead-lettering: its dead letters do not arrive"
-                                            .formatted(kind.queue())
-                                    : "A retry queue of %s has stopped dead-lettering: its retries do not come back"
-                                            .formatted(kind.queue()));
-                }
-            });
+            Set<Overdue> now =
+                    overdue().stream().filter(this::nothingElseExplains).collect(Collectors.toSet());
+            // Twice in a row, or the last of a backlog would count while it is on its way to a consumer.
+            stalled = now.stream()
+                    .filter(suspected::contains)
+                    .map(StalledDeadLettering::troubleOf)
+                    .toList();
+            suspected = now;
         } catch (Refusal redisIsAway) {
-            return;
+            // What was last seen still holds.
         }
-        // Twice in a row, or the last of a backlog would count while it is on its way to a consumer.
-        List<String> confirmed = now.stream().filter(suspected::contains).toList();
-        confirmed.stream()
-                .filter(problem -> !stalled.contains(problem))
-                .forEach(problem -> log.error("{}. {}", problem, CURE));
-        suspected = now;
-        stalled = confirmed;
+    }
+
+    private static Trouble troubleOf(Overdue overdue) {
+        String problem = overdue.dead()
+                ? "The queue %s has stopped dead-lettering: its dead letters do not arrive"
+                : "A retry queue of %s has stopped dead-lettering: its retries do not come back";
+        return Trouble.Level.STUCK
+                .of(
+                        Trouble.Subject.DEAD_LETTERS,
+                        (overdue.dead() ? "dead-lettering of " : "retries of ") + overdue.queue(),
+                        problem.formatted(overdue.queue()),
+                        CURE)
+                .ofQueue(overdue.queue());
     }
 
     private Set<Overdue> overdue() {

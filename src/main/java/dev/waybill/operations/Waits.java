@@ -1,10 +1,10 @@
 package dev.waybill.operations;
 
-import dev.waybill.broker.BrokerState;
-import dev.waybill.broker.Publisher;
 import dev.waybill.inbox.Pauses;
-import dev.waybill.internal.topology.ConsumedQueues;
-import dev.waybill.message.internal.Scope;
+import dev.waybill.message.Scope;
+import dev.waybill.rabbit.BrokerState;
+import dev.waybill.rabbit.RabbitPublisher;
+import dev.waybill.topology.ConsumedQueues;
 import dev.waybill.tracking.Waybill;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,12 +20,12 @@ import org.springframework.util.function.SingletonSupplier;
 /** Says in words what a message waits for now. */
 public final class Waits {
 
-    private final Publisher publisher;
+    private final RabbitPublisher publisher;
     private final ConsumedQueues consumed;
     private final Pauses pauses;
     private final QueueReports reports;
 
-    Waits(Publisher publisher, ConsumedQueues consumed, Pauses pauses, QueueReports reports) {
+    Waits(RabbitPublisher publisher, ConsumedQueues consumed, Pauses pauses, QueueReports reports) {
         this.publisher = publisher;
         this.consumed = consumed;
         this.pauses = pauses;

@@ -1,4 +1,7 @@
-/** What an operator does to many messages or to a queue: bulk replay, queue status, and the gauges. */
+/**
+ * What an operator sees and does: the overview, queues, bulk replays and discards, and mended copies. Start with
+ * {@link dev.waybill.operations.Overviews} or {@link dev.waybill.operations.BulkJobs}.
+ */
 @NullMarked
 package dev.waybill.operations;
 

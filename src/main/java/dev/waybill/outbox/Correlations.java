@@ -1,11 +1,11 @@
 package dev.waybill.outbox;
 
-import dev.waybill.internal.host.Schedules;
+import dev.waybill.config.Schedules;
+import dev.waybill.message.OrderingKey;
 import dev.waybill.message.Refusal;
-import dev.waybill.message.internal.OrderingKey;
-import dev.waybill.store.Index;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.redis.Index;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /** The list that finds messages by the caller's own keys: the correlation id, and the ordering key. */

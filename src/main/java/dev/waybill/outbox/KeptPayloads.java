@@ -1,10 +1,16 @@
 package dev.waybill.outbox;
 
-import dev.waybill.internal.host.Schedules;
+import dev.waybill.config.Schedules;
 import dev.waybill.message.Refusal;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.message.Require;
+import dev.waybill.redis.Partitions;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.util.unit.DataSize;
 
 /** Drops the confirmed messages that are past {@code payload-retention}, or that an earlier setting has left. */
 record KeptPayloads(Store store, PayloadSettings settings) {
@@ -27,6 +33,31 @@ record KeptPayloads(Store store, PayloadSettings settings) {
             }
         } catch (Refusal redisIsAway) {
             // The store has logged it, and nothing is added meanwhile.
+        }
+    }
+
+    /**
+     * How long confirmed messages are kept, so that they can be looked at and sent again.
+     *
+     * @param retention that of their waybills
+     * @param payloadMaxBytes past this, the oldest are dropped; each counts 256 bytes more than its size
+     */
+    @ConfigurationProperties("waybill")
+    record PayloadSettings(
+            @DefaultValue("24h") Duration retention,
+            @DefaultValue("0s") Duration payloadRetention,
+            @DefaultValue("256MB") DataSize payloadMaxBytes) {
+        PayloadSettings {
+            Require.that(
+                    !payloadRetention.isNegative() && payloadRetention.compareTo(retention) <= 0,
+                    "waybill.payload-retention",
+                    "must be from 0s to waybill.retention");
+            Require.atLeast("waybill.payload-max-bytes", payloadMaxBytes.toBytes(), 1);
+        }
+
+        /** What one partition may keep. */
+        long share(Partitions partitions) {
+            return payloadRetention.isZero() ? 0 : payloadMaxBytes.toBytes() / partitions.count();
         }
     }
 }

@@ -1,137 +1,132 @@
 package dev.waybill.outbox;
 
-import dev.waybill.internal.order.publishing.IdPointers;
-import dev.waybill.message.Message;
+import dev.waybill.config.Telemetry;
+import dev.waybill.message.Digest;
 import dev.waybill.message.MessageCodec;
-import dev.waybill.message.Refusal;
-import dev.waybill.message.Text;
-import dev.waybill.store.GroupCommit;
-import dev.waybill.store.Index;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
-import java.time.Duration;
+import dev.waybill.message.Submission;
+import dev.waybill.topology.TopologySettings;
+import dev.waybill.topology.TopologySettings.ExchangeSettings;
+import io.micrometer.core.instrument.Counter;
+import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.IntFunction;
-import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
-/** What an operator can see of the outbox and do to it, over all instances. */
+/**
+ * Takes new messages: it stores each in Redis, and only then hands it to the {@link Relay}. Sending first would lose
+ * whatever was in a socket's buffer at a crash, and waiting for the broker would take no message while that is away.
+ */
 public final class Outbox {
 
-    private static final Script TOTALS = Script.named("outbox/totals");
-    private static final Script MESSAGE = Script.named("outbox/message");
+    /** Redis has the message, so its caller may be told so. */
+    public sealed interface Acceptance {
 
-    /** The states in which the outbox holds a message's bytes, each of which has a list. */
-    public enum Listed {
-        SCHEDULED,
-        PENDING,
-        PARKED,
-        /** Only those that are kept for {@code payload-retention}. */
-        CONFIRMED
+        /**
+         * Stored by this call.
+         *
+         * @param settled completes when this instance has recorded a verdict; never, if the message is left to the {@link Resender}
+         * @param blockedBy the first message of its ordering key in the outbox, if it has to wait for that
+         */
+        record Stored(
+                boolean scheduled,
+                Instant acceptedAt,
+                @Nullable Instant nextAttemptAt,
+                CompletableFuture<?> settled,
+                @Nullable String blockedBy)
+                implements Acceptance {}
+
+        /** Stored by an earlier call, with the same id and content. Nothing is sent again. */
+        record Known() implements Acceptance {}
     }
 
-    /**
-     * The size of the outbox.
-     *
-     * @param usage the share of {@code max-messages} or {@code max-bytes} that is in use, whichever is larger
-     */
-    public record Totals(long pending, long scheduled, long parked, long bytes, Duration oldestPending, double usage) {}
+    /** Where order by key plugs in. */
+    public interface KeyedMessages {
 
-    private final Store store;
-    private final IdPointers pointers;
-    private final GroupCommit replays;
+        /** Stores those that have an ordering key, each behind its key's earlier ones, and returns the others. */
+        List<OutboxStore.NewMessage> storeKeyed(List<OutboxStore.NewMessage> messages);
+    }
 
-    private final GroupCommit discards;
-    private final OutboxSettings settings;
-    private final PayloadSettings payloads;
+    private final OutboxStore store;
+    private final KeyedMessages order;
+    private final Relay relay;
+    private final Resender resender;
+    private final List<String> exchanges;
+    private final Counter accepted;
 
-    Outbox(Store store, IdPointers pointers, OutboxSettings settings, PayloadSettings payloads) {
-        this.payloads = payloads;
-        this.discards = store.group(Script.named("outbox/discard"));
-        this.pointers = pointers;
+    Outbox(
+            OutboxStore store,
+            KeyedMessages order,
+            Relay relay,
+            Resender resender,
+            TopologySettings topology,
+            Telemetry telemetry) {
         this.store = store;
-        this.settings = settings;
-        this.replays = store.group(Script.named("outbox/replay"));
+        this.order = order;
+        this.relay = relay;
+        this.resender = resender;
+        this.exchanges =
+                topology.exchanges().stream().map(ExchangeSettings::name).toList();
+        this.accepted = Counter.builder("waybill.accepted")
+                .description("Messages stored in the outbox")
+                .register(telemetry.meters());
     }
 
-    public static Refusal unknown(String id) {
-        return new Refusal(
-                Refusal.Reason.NOT_FOUND,
-                "no message has the id " + Text.oneLine(id) + ", or it is past waybill.retention");
+    /** The exchanges that callers may publish to; the first is the default. */
+    public List<String> exchanges() {
+        return exchanges;
     }
 
-    /** Takes the same time whatever the backlog. */
-    public Totals totals() {
-        List<Reply> partitions = store.askAll(TOTALS);
-        IntFunction<LongStream> column =
-                index -> partitions.stream().mapToLong(reply -> reply.get(index).number());
-        long pending = column.apply(0).sum();
-        long scheduled = column.apply(1).sum();
-        long parked = column.apply(2).sum();
-        long bytes = column.apply(3).sum();
-        double usage = Math.max(
-                (double) (pending + scheduled + parked) / settings.maxMessages(),
-                (double) bytes / settings.maxBytes().toBytes());
-        return new Totals(
-                pending,
-                scheduled,
-                parked,
-                bytes,
-                Duration.ofMillis(column.apply(4).max().orElse(0)),
-                usage);
+    /** Gives each submission, in order, its acceptance or a {@link Refusal}. Each waits for Redis, and not for the broker. */
+    public List<CompletableFuture<Acceptance>> accept(List<Submission> submissions) {
+        List<OutboxStore.NewMessage> messages =
+                submissions.stream().map(this::prepare).toList();
+        // Set up first, so that each message is sent as soon as its receipt comes from Redis.
+        List<CompletableFuture<Acceptance>> acceptances =
+                messages.stream().map(this::sendOnceStored).toList();
+        List<OutboxStore.NewMessage> withoutAKey = order.storeKeyed(messages);
+        store.accept(withoutAKey);
+        return acceptances;
     }
 
-    /** The records in this state, by the time when they entered it or, if scheduled, will leave it. */
-    public Index list(Listed state) {
-        return new Index(store, state.name().toLowerCase(Locale.ROOT), "", "record");
+    /** If the relay could send it at once, it is stored with a lease for this instance, and its first attempt needs no read. */
+    private OutboxStore.NewMessage prepare(Submission submission) {
+        byte[] encoded = MessageCodec.encode(submission.message());
+        boolean leased = submission.isImmediate() && relay.reserve(encoded.length);
+        return new OutboxStore.NewMessage(
+                submission,
+                encoded,
+                submission.message().contentDigest(),
+                Digest.random(),
+                leased,
+                new CompletableFuture<>());
     }
 
-    /** The message, until it is discarded, or confirmed and past {@code payload-retention}. */
-    public Optional<Message> message(String id) {
-        Reply stored =
-                store.ask(MESSAGE, Refusal.await(pointers.partitionOf(id)), id).get(0);
-        return stored.isNil() ? Optional.empty() : Optional.of(MessageCodec.decode(stored.bytes()));
+    private CompletableFuture<Acceptance> sendOnceStored(OutboxStore.NewMessage message) {
+        return message.receipt()
+                .whenComplete((receipt, refusal) -> {
+                    if (message.leased()
+                            && (refusal != null
+                                    || receipt.map(OutboxStore.Receipt::lease).isEmpty())) {
+                        relay.cancelReservation(message.encoded().length);
+                    }
+                })
+                .thenApply(receipt -> receipt.map(this::handToRelay).orElseGet(Acceptance.Known::new));
     }
 
-    public Duration payloadRetention() {
-        return payloads.payloadRetention();
-    }
-
-    /** Makes a parked message pending, with a fresh budget. */
-    public CompletableFuture<?> replay(String id) {
-        return replay(id, "");
-    }
-
-    /** The same, and counts it for a bulk job. */
-    public CompletableFuture<?> replay(String id, String job) {
-        return move(replays, id, job).thenAccept(before -> check(id, before, "replayed", "parked"));
-    }
-
-    public void discard(String id) {
-        Refusal.await(discard(id, ""));
-    }
-
-    /** Discards a parked or scheduled message, and counts it for a bulk job. */
-    public CompletableFuture<?> discard(String id, String job) {
-        return move(discards, id, job).thenAccept(before -> check(id, before, "discarded", "parked", "scheduled"));
-    }
-
-    private CompletableFuture<Reply> move(GroupCommit script, String id, String job) {
-        return pointers.partitionOf(id).thenCompose(partition -> script.submit(partition, id, job));
-    }
-
-    private static void check(String id, Reply before, String move, String... allowed) {
-        if (before.isNil()) {
-            throw unknown(id);
+    /** One with no lease, as while the broker is away, waits in Redis until the {@link Resender} claims it. */
+    private Acceptance handToRelay(OutboxStore.Receipt receipt) {
+        accepted.increment();
+        OutboxStore.LeasedMessage leased = receipt.lease();
+        if (leased == null) {
+            return new Acceptance.Stored(
+                    receipt.scheduled(),
+                    receipt.acceptedAt(),
+                    receipt.blockedBy() == null ? receipt.dueAt() : null,
+                    new CompletableFuture<>(),
+                    receipt.blockedBy());
         }
-        if (!List.of(allowed).contains(before.text())) {
-            throw new Refusal(
-                    Refusal.Reason.WRONG_STATE,
-                    "message %s is %s, and only a %s one can be %s"
-                            .formatted(id, before.text(), String.join(" or ", allowed), move));
-        }
+        CompletableFuture<?> settled = relay.send(leased);
+        resender.followUp(leased, settled);
+        return new Acceptance.Stored(false, receipt.acceptedAt(), null, settled, null);
     }
 }

@@ -1,20 +1,18 @@
 package dev.waybill.outbox;
 
+import dev.waybill.outbox.KeptPayloads.PayloadSettings;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Import;
 
 /** The beans of this package. */
 @EnableConfigurationProperties({OutboxSettings.class, PayloadSettings.class})
 @Import({
-    Intake.class,
+    Outbox.class,
+    OutboxStore.class,
     Relay.class,
-    LeaseRenewer.class,
-    VerdictRecorder.class,
-    VerdictMeters.class,
-    ResendScheduler.class,
     Resender.class,
     Correlations.class,
     KeptPayloads.class,
-    Outbox.class
+    Unsent.class
 })
 class OutboxConfiguration {}

@@ -1,39 +1,59 @@
 package dev.waybill.outbox;
 
-import dev.waybill.internal.host.Schedules;
-import dev.waybill.internal.order.publishing.EarlyPasses;
-import dev.waybill.message.Digest;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.waybill.config.Schedules;
+import dev.waybill.config.StageThreads;
 import dev.waybill.message.Refusal;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
+import dev.waybill.redis.Partitions;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.random.RandomGenerator;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /**
- * The scheduled resend. It claims whatever is due: messages whose backoff is over, whose lease has
- * ended, or that were stored while the broker was away. Every instance runs it; there is no leader.
+ * The scheduled resend. It claims whatever is due: messages whose backoff is over, whose lease has ended, or that were
+ * stored while the broker was away. Every instance runs it; there is no leader.
  */
 final class Resender {
 
-    private static final Script PROMOTE = Script.named("outbox/promote");
-    private static final Script CLAIM = Script.named("outbox/claim");
+    /** The retry cap. By default it allows 10 attempts, with a backoff from 1 s to 5 minutes. */
+    record Cap(int maxAttempts, Duration first, Duration longest) {
+
+        /**
+         * The wait before the next attempt. It doubles, less a random fifth so that resends spread out. Empty at the
+         * cap, where the message is parked: it stays in Redis until an operator replays or discards it.
+         */
+        Optional<Duration> backoffAfter(long failedAttempts, RandomGenerator random) {
+            double full = Math.min(first.toMillis() * Math.pow(2, failedAttempts - 1.0), (double) longest.toMillis());
+            return failedAttempts >= maxAttempts
+                    ? Optional.empty()
+                    : Optional.of(Duration.ofMillis(Math.round(full * (1 - random.nextDouble(0.2)))));
+        }
+    }
+
     private static final int GROUP = 500;
     private static final long GROUP_BYTES = 2 << 20;
     private static final Duration LONGEST_PASS = Duration.ofSeconds(1);
 
-    private final Store store;
+    private final OutboxStore store;
     private final Relay relay;
-    private final long leaseMillis;
-    private final EarlyPasses earlyPasses = new EarlyPasses(this::resendGroup);
+    private final int partitions;
+    private final Set<Integer> toFollowUp = ConcurrentHashMap.newKeySet();
+    private final Executor followUps =
+            new ThreadPoolExecutor(0, 1, 5, SECONDS, new LinkedBlockingQueue<>(), StageThreads.named("next-of-key-"));
 
-    Resender(Store store, Relay relay, OutboxSettings settings) {
+    Resender(OutboxStore store, Relay relay, Partitions partitions) {
         this.store = store;
         this.relay = relay;
-        this.leaseMillis = settings.lease().toMillis();
+        this.partitions = partitions.count();
     }
 
     @Scheduled(fixedRate = 200, scheduler = Schedules.NAME)
@@ -43,20 +63,13 @@ final class Resender {
             boolean more;
             do {
                 more = false;
-                for (int partition = 0; partition < store.partitions().count(); partition++) {
-                    more |= store.ask(PROMOTE, partition, GROUP).get(0).number() == GROUP;
+                for (int partition = 0; partition < partitions; partition++) {
+                    more |= store.promote(partition, GROUP) == GROUP;
                     more |= resendGroup(partition);
                 }
             } while (more && System.nanoTime() - deadline < 0);
         } catch (Refusal redisIsAway) {
-            // The store has logged it, and the next pass finds the same messages.
-        }
-    }
-
-    /** Once the message's verdict is recorded, sends the next one of its ordering key, if that has become due. */
-    void sendNextOfKey(LeasedMessage message, CompletableFuture<?> settled) {
-        if (message.keyed()) {
-            settled.thenRun(() -> earlyPasses.request(message.partition()));
+            // The next pass finds the same messages.
         }
     }
 
@@ -65,28 +78,33 @@ final class Resender {
         if (!relay.awaitRoom(GROUP, GROUP_BYTES)) {
             return false;
         }
-        String owner = Digest.random();
-        // After a failover, the old master may still offer a message that no replica got and whose caller got a 503.
-        // The caller's retry is stored on the new master under another stamp, so consumers would handle both. Waiting
-        // for replicas, which the old master has lost, keeps its copy from being sent.
-        List<Reply> claimed = store.askReplicated(CLAIM, partition, owner, leaseMillis, GROUP, GROUP_BYTES)
-                .list();
-        long bytes = 0;
-        for (Reply row : claimed) {
-            Instant acceptedAt = Instant.ofEpochMilli(row.get(2).number());
-            LeasedMessage lease = new LeasedMessage(
-                    row.get(0).text(),
-                    row.get(1).text(),
-                    owner,
-                    acceptedAt,
-                    row.get(3).number(),
-                    row.get(4).bytes(),
-                    row.get(5).number(),
-                    partition,
-                    row.get(6).number() == 1);
-            bytes += lease.stored().length;
-            sendNextOfKey(lease, relay.resend(lease));
+        List<OutboxStore.LeasedMessage> claimed = store.claim(partition, GROUP, GROUP_BYTES);
+        claimed.forEach(message -> followUp(message, relay.resend(message)));
+        return claimed.size() == GROUP
+                || claimed.stream()
+                                .mapToLong(message -> message.stored().length)
+                                .sum()
+                        >= GROUP_BYTES;
+    }
+
+    /** A keyed message's confirm makes its key's next one due. Left to the next pass, a key would send five a second. */
+    void followUp(OutboxStore.LeasedMessage message, CompletableFuture<?> settled) {
+        int partition = message.partition();
+        if (message.keyed()) {
+            settled.thenRun(() -> {
+                if (toFollowUp.add(partition)) {
+                    followUps.execute(() -> resendNow(partition));
+                }
+            });
         }
-        return claimed.size() == GROUP || bytes >= GROUP_BYTES;
+    }
+
+    private void resendNow(int partition) {
+        toFollowUp.remove(partition);
+        try {
+            resendGroup(partition);
+        } catch (Refusal | InterruptedException notNow) {
+            // The scheduled pass finds the same messages.
+        }
     }
 }

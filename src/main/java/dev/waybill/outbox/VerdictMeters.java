@@ -3,20 +3,27 @@ package dev.waybill.outbox;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.waybill.broker.Verdict;
-import dev.waybill.internal.host.Telemetry;
+import dev.waybill.config.Telemetry;
+import dev.waybill.message.Message;
+import dev.waybill.message.Verdict;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.observation.Observation;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 
-/** The metrics of publishing from the outbox. */
+/** The metrics and traces of publishing from the outbox. */
 final class VerdictMeters {
     private final Map<Verdict.Kind, Counter> counters = new EnumMap<>(Verdict.Kind.class);
     private final io.micrometer.core.instrument.Timer timeToConfirm;
 
+    private final Telemetry telemetry;
+
     VerdictMeters(Telemetry telemetry) {
+        this.telemetry = telemetry;
         for (Verdict.Kind kind : Verdict.Kind.values()) {
             counters.put(
                     kind,
@@ -31,6 +38,21 @@ final class VerdictMeters {
                         .mapToObj(Duration::ofMillis)
                         .toArray(Duration[]::new))
                 .register(telemetry.meters());
+    }
+
+    /** Publishes in the message's trace. */
+    CompletableFuture<Verdict> observe(Message message, Function<Message, CompletableFuture<Verdict>> publish) {
+        Observation observation = telemetry.observe(
+                "publish", io.micrometer.observation.transport.Kind.PRODUCER, message.exchange(), message);
+        return publish.apply(message).thenApply(verdict -> {
+            if (!verdict.isConfirmed()) {
+                Telemetry.markFailed(observation);
+            }
+            observation
+                    .highCardinalityKeyValue("waybill.verdict", verdict.kind().code())
+                    .stop();
+            return verdict;
+        });
     }
 
     void count(Verdict verdict) {

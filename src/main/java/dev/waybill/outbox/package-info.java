@@ -1,4 +1,7 @@
-/** The outbox: its states in Redis, the relay to the publisher, and the scheduled resend. */
+/**
+ * The way of a message from its acceptance to its confirm. Read {@link dev.waybill.outbox.Outbox},
+ * {@link dev.waybill.outbox.OutboxStore}, {@link dev.waybill.outbox.Relay} and {@code Resender}.
+ */
 @NullMarked
 package dev.waybill.outbox;
 

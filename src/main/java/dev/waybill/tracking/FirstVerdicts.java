@@ -3,7 +3,7 @@ package dev.waybill.tracking;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.waybill.message.internal.Scope;
+import dev.waybill.message.Scope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
@@ -34,11 +34,6 @@ public final class FirstVerdicts {
      *
      * @param settled completes if this instance has the verdict before the next poll
      */
-    public CompletableFuture<Waybill> await(Waybill known, CompletableFuture<?> settled, Duration limit) {
-        return await(known, settled, limit, Scope.EVERYTHING);
-    }
-
-    /** The same, as a caller with these limits may see it. */
     public CompletableFuture<Waybill> await(Waybill known, CompletableFuture<?> settled, Duration limit, Scope scope) {
         Instant due = known.nextAttemptAt();
         boolean tooLate = due != null

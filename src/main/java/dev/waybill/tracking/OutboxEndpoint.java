@@ -1,14 +1,15 @@
 package dev.waybill.tracking;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.waybill.broker.BrokerState;
-import dev.waybill.broker.Publisher;
-import dev.waybill.internal.database.DatabaseWatch;
-import dev.waybill.internal.database.TableStatus;
+import dev.waybill.database.DatabaseWatch;
+import dev.waybill.database.DatabaseWatch.TableStatus;
 import dev.waybill.message.Refusal;
+import dev.waybill.message.Scope;
 import dev.waybill.message.Selection;
-import dev.waybill.outbox.Outbox;
 import dev.waybill.outbox.Relay;
+import dev.waybill.outbox.Unsent;
+import dev.waybill.rabbit.BrokerState;
+import dev.waybill.rabbit.RabbitPublisher;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 final class OutboxEndpoint {
 
     private static final int MESSAGES_SHOWN = 50;
+
+    /** In an application, Waybill does not know who reads the actuator. */
+    private static final Scope VIEWER = Scope.EVERYTHING.withoutPayloads();
 
     record View(
             long pending,
@@ -38,15 +42,19 @@ final class OutboxEndpoint {
     /** The instance that answered. */
     record Instance(int inFlight, BrokerState broker) {}
 
-    private final Outbox outbox;
+    private final Unsent outbox;
     private final Waybills waybills;
     private final Relay relay;
-    private final Publisher publisher;
+    private final RabbitPublisher publisher;
 
     private final Optional<DatabaseWatch> database;
 
     OutboxEndpoint(
-            Outbox outbox, Waybills waybills, Relay relay, Publisher publisher, Optional<DatabaseWatch> database) {
+            Unsent outbox,
+            Waybills waybills,
+            Relay relay,
+            RabbitPublisher publisher,
+            Optional<DatabaseWatch> database) {
         this.database = database;
         this.outbox = outbox;
         this.waybills = waybills;
@@ -56,7 +64,7 @@ final class OutboxEndpoint {
 
     @ReadOperation
     public View view() {
-        Outbox.Totals totals = outbox.totals();
+        Unsent.Totals totals = outbox.totals();
         return new View(
                 totals.pending(),
                 totals.scheduled(),
@@ -64,13 +72,13 @@ final class OutboxEndpoint {
                 totals.oldestPending().toMillis() / 1000.0,
                 totals.bytes(),
                 new Instance(relay.inFlight(), publisher.state()),
-                waybills.inState(Outbox.Listed.PENDING, Selection.ALL, null, MESSAGES_SHOWN)
+                waybills.inState(Unsent.Listed.PENDING, Selection.ALL.within(VIEWER), null, MESSAGES_SHOWN)
                         .items(),
                 database.map(DatabaseWatch::status).orElse(null));
     }
 
     @ReadOperation
     public Waybill waybill(@org.springframework.boot.actuate.endpoint.annotation.Selector String id) {
-        return Refusal.await(waybills.get(id));
+        return Refusal.await(waybills.get(id, VIEWER));
     }
 }

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.waybill.message.Failure;
 import dev.waybill.message.Headers;
 import dev.waybill.message.Message;
-import dev.waybill.outbox.Acceptance;
-import dev.waybill.outbox.Submission;
+import dev.waybill.message.Submission;
+import dev.waybill.outbox.Outbox.Acceptance;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,42 +43,6 @@ public record Waybill(
         @Nullable String waitingFor,
         @Nullable String publishedBy,
         @Nullable String onlyQueue) {
-
-    /** The waybill of a message with no ordering key. */
-    public Waybill(
-            String id,
-            String state,
-            String exchange,
-            String routingKey,
-            @Nullable String type,
-            @Nullable String correlationId,
-            Instant acceptedAt,
-            long attempts,
-            @Nullable Instant nextAttemptAt,
-            @Nullable Failure lastError,
-            List<Delivery> deliveries,
-            List<Event> timeline) {
-        this(
-                id,
-                state,
-                exchange,
-                routingKey,
-                type,
-                correlationId,
-                acceptedAt,
-                attempts,
-                nextAttemptAt,
-                lastError,
-                deliveries,
-                timeline,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null);
-    }
 
     public Waybill withWaitingFor(@Nullable String reason) {
         return new Waybill(
@@ -136,6 +100,7 @@ public record Waybill(
      * @param deadLetterKey set once the dead letter has been collected
      * @param blockedBy the first message of its ordering key at this queue, while it waits for that
      * @param nextAttemptAt while it waits out a retry delay
+     * @param repeat a transactional listener had handled this id and content before, and has not run again
      */
     public record Delivery(
             String queue,
@@ -144,17 +109,8 @@ public record Waybill(
             @Nullable Failure lastError,
             @Nullable String deadLetterKey,
             @Nullable String blockedBy,
-            @Nullable Instant nextAttemptAt) {
-        /** One that waits for no other. */
-        public Delivery(
-                String queue,
-                String state,
-                long attempts,
-                @Nullable Failure lastError,
-                @Nullable String deadLetterKey) {
-            this(queue, state, attempts, lastError, deadLetterKey, null, null);
-        }
-    }
+            @Nullable Instant nextAttemptAt,
+            boolean repeat) {}
 
     /**
      * One step of the timeline.

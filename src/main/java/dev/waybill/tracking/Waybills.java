@@ -1,32 +1,38 @@
 package dev.waybill.tracking;
 
-import dev.waybill.internal.order.publishing.IdPointers;
 import dev.waybill.message.Page;
 import dev.waybill.message.Refusal;
+import dev.waybill.message.Scope;
 import dev.waybill.message.Selection;
-import dev.waybill.message.internal.Scope;
 import dev.waybill.outbox.Correlations;
-import dev.waybill.outbox.Outbox;
-import dev.waybill.store.Fields;
-import dev.waybill.store.Index;
-import dev.waybill.store.MessageHeads;
+import dev.waybill.outbox.Unsent;
+import dev.waybill.redis.Index;
+import dev.waybill.redis.MessageHeads;
+import dev.waybill.redis.Reply.Fields;
+import dev.waybill.redis.Store;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Looks up waybills, whichever instance accepted, sent or handled the message. */
 public final class Waybills {
 
-    private final IdPointers pointers;
-    private final Outbox outbox;
+    private final Store store;
+    private final Unsent outbox;
     private final Correlations correlations;
     private final MessageHeads heads;
 
-    Waybills(IdPointers pointers, Outbox outbox, Correlations correlations, MessageHeads heads) {
+    Waybills(Store store, Unsent outbox, Correlations correlations, MessageHeads heads) {
         this.heads = heads;
-        this.pointers = pointers;
+        this.store = store;
         this.outbox = outbox;
         this.correlations = correlations;
     }
@@ -38,22 +44,22 @@ public final class Waybills {
 
     /** One outside the scope fails in the same way. */
     public CompletableFuture<Waybill> get(String id, Scope scope) {
-        return pointers.record(id).thenApply(record -> {
+        return store.record(id).thenApply(record -> {
             if (!RecordReader.isIn(scope, record)) {
-                throw Outbox.unknown(id);
+                throw Unsent.unknown(id);
             }
             return RecordReader.read(id, record, scope);
         });
     }
 
     /** By the time when they entered the state or, if scheduled, will leave it. */
-    public Page<Waybill> inState(Outbox.Listed state, Selection selection, @Nullable String cursor, int limit) {
+    public Page<Waybill> inState(Unsent.Listed state, Selection selection, @Nullable String cursor, int limit) {
         String id = selection.id();
-        String time = state == Outbox.Listed.CONFIRMED ? "kept" : "since";
+        String time = state == Unsent.Listed.CONFIRMED ? "kept" : "since";
         if (id == null) {
             return page(outbox.list(state), time, null, selection, cursor, limit);
         }
-        boolean isKept = state != Outbox.Listed.CONFIRMED || outbox.message(id).isPresent();
+        boolean isKept = state != Unsent.Listed.CONFIRMED || outbox.message(id).isPresent();
         return one(id, time, selection, record -> isKept && state.name().equalsIgnoreCase(record.optional("state")));
     }
 
@@ -88,7 +94,7 @@ public final class Waybills {
     }
 
     private Page<Waybill> one(String id, String time, Selection selection, Predicate<Fields> wanted) {
-        Fields record = Refusal.await(pointers.record(id));
+        Fields record = Refusal.await(store.record(id));
         if (!RecordReader.isIn(selection.scope(), record)
                 || record.optional(time) == null
                 || !selection.includes(record.time(time))
@@ -96,7 +102,7 @@ public final class Waybills {
             return new Page<>(List.of(), null);
         }
         return new Page<>(
-                Refusal.await(pointers.partitionOf(id)
+                Refusal.await(store.partitionOf(id)
                                 .thenCompose(partition -> selected(id, record, partition, selection)))
                         .stream()
                         .toList(),
@@ -116,5 +122,108 @@ public final class Waybills {
                         ? heads.match(selection.onlyHeader(), partition, "record", id)
                         : CompletableFuture.completedFuture(matches))
                 .thenApply(all -> Optional.of(waybill).filter(same -> all));
+    }
+
+    /** Reads the record that the outbox's and the inbox's scripts keep for a message. */
+    private static final class RecordReader {
+
+        private RecordReader() {}
+
+        static boolean isIn(Scope scope, Fields record) {
+            String exchange = record.optional("exchange");
+            return exchange != null && scope.hasMessage(exchange, record.optional("onlyQueue"));
+        }
+
+        /** Leaves out what queues outside the scope have made of the message. */
+        static Waybill read(String id, Fields record, Scope scope) {
+            return new Waybill(
+                    id,
+                    record.text("state"),
+                    record.text("exchange"),
+                    record.text("key"),
+                    record.optional("type"),
+                    record.optional("correlation"),
+                    record.time("accepted"),
+                    record.number("attempts"),
+                    record.optional("next") == null ? null : record.time("next"),
+                    record.failure("error"),
+                    record.all().keySet().stream()
+                            .filter(field -> field.startsWith("d:") && scope.hasQueue(field.substring(2)))
+                            .sorted()
+                            .map(field -> delivery(record, field.substring(2), scope))
+                            .toList(),
+                    timeline(record, scope).stream()
+                            .filter(event -> event.queue() == null || scope.hasQueue(event.queue()))
+                            .toList(),
+                    record.optional("orderingKey"),
+                    record.optional("blockedBy"),
+                    record.optional("replaces"),
+                    replacedBy(record, scope),
+                    held(record, scope),
+                    record.optional("by"),
+                    record.optional("onlyQueue"));
+        }
+
+        /** Each queue can have a mended copy of its own dead letter. */
+        private static @Nullable String replacedBy(Fields record, Scope scope) {
+            String replacedIn = record.optional("replacedIn");
+            if (replacedIn == null || scope.hasQueue(replacedIn)) {
+                return record.optional("replacedBy");
+            }
+            return scope.queues().stream()
+                    .map(queue -> record.optional("r:" + queue))
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse(null);
+        }
+
+        /** The reason can name any queue that the message would reach. */
+        private static @Nullable String held(Fields record, Scope scope) {
+            String why = record.text("state").equals("pending") ? record.optional("held") : null;
+            return why != null && scope.isLimited() ? "the overview says why" : why;
+        }
+
+        private static Waybill.Delivery delivery(Fields record, String queue, Scope scope) {
+            String[] parts = record.text("d:" + queue).split(" ", -1);
+            boolean leased = parts.length > 4;
+            String blockedBy = record.optional("b:" + queue);
+            String state = switch (blockedBy == null ? parts[0] : "waiting") {
+                case "waiting" -> leased ? "handling" : "waiting";
+                case "new" -> "handling";
+                case "requeued", "delayed", "replayed" -> leased ? "handling" : "retrying";
+                default -> parts[0];
+            };
+            return new Waybill.Delivery(
+                    queue,
+                    state,
+                    Long.parseLong(parts[1]),
+                    scope.view(record.failure("e:" + queue)),
+                    record.optional("l:" + queue),
+                    "".equals(blockedBy) ? null : blockedBy,
+                    parts[0].equals("delayed") && !leased && record.optional("n:" + queue) != null
+                            ? record.time("n:" + queue)
+                            : null,
+                    parts.length > 3 && parts[3].equals("repeat"));
+        }
+
+        private static List<Waybill.Event> timeline(Fields record, Scope scope) {
+            Stream<Waybill.Event> stored = record.all().keySet().stream()
+                    .filter(field -> field.charAt(0) == 't' && Character.isDigit(field.charAt(1)))
+                    .sorted(Comparator.comparingLong(field -> Long.parseLong(field.substring(1))))
+                    .map(field -> event(JsonMapper.shared().readTree(record.text(field)), scope));
+            return Stream.concat(Stream.of(Waybill.Event.accepted(record.time("accepted"))), stored)
+                    .toList();
+        }
+
+        private static Waybill.Event event(JsonNode stored, Scope scope) {
+            return new Waybill.Event(
+                    Instant.ofEpochMilli(stored.path(0).asLong()),
+                    stored.path(1).asString(),
+                    stored.path(2).isNumber() ? stored.path(2).asLong() : null,
+                    stored.path(3).isString() ? stored.path(3).asString() : null,
+                    stored.path(4).isString()
+                            ? scope.view(Fields.parseFailure(stored.path(4).asString()))
+                            : null);
+        }
     }
 }

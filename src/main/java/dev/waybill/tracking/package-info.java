@@ -1,4 +1,6 @@
-/** Puts a message's waybill together, and shows the outbox through the actuator. */
+/**
+ * Reads a message's {@link dev.waybill.tracking.Waybill} from Redis, and shows the outbox through the actuator.
+ */
 @NullMarked
 package dev.waybill.tracking;
 

@@ -6,14 +6,14 @@ import static java.util.stream.Collectors.joining;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import dev.waybill.inbox.QueuedMessage;
-import dev.waybill.inbox.Republishing;
+import dev.waybill.inbox.QueuedMessage.Republishing;
 import dev.waybill.message.ContentEncoding;
 import dev.waybill.message.Digest;
-import dev.waybill.message.HeaderValues;
+import dev.waybill.message.EventHeaders;
 import dev.waybill.message.Headers;
+import dev.waybill.message.Headers.HeaderValues;
 import dev.waybill.message.Message;
-import dev.waybill.message.internal.EventHeaders;
-import dev.waybill.message.internal.OrderingKey;
+import dev.waybill.message.OrderingKey;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
@@ -55,10 +55,11 @@ final class WebhookRequests {
         EventHeaders.toHttp(message.headers()).forEach(request::header);
 
         BasicProperties properties = message.properties();
-        String contentType = requireNonNullElse(properties.getContentType(), "application/octet-stream");
+        ContentEncoding encoding = ContentEncoding.of(properties.getContentEncoding());
+        String contentType =
+                encoding.labelled(requireNonNullElse(properties.getContentType(), "application/octet-stream"));
         request.header("Content-Type", encode(contentType.getBytes(UTF_8), c -> c == '%' || fitsAValue(c)));
-        List<String> compressions =
-                ContentEncoding.of(properties.getContentEncoding()).compressions();
+        List<String> compressions = encoding.compressions();
         add(request, "Content-Encoding", compressions.isEmpty() ? null : String.join(", ", compressions));
         add(request, "waybill-message-id", message.id());
         add(request, "waybill-exchange", message.exchange());

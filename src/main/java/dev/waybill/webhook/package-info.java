@@ -1,4 +1,6 @@
-/** The listener that delivers a queue's messages over HTTP. */
+/**
+ * Delivers a queue's messages over HTTP, as a handler that plugs into the inbox. Start with {@code WebhookRegistrar}.
+ */
 @NullMarked
 package dev.waybill.webhook;
 

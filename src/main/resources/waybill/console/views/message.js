@@ -29,7 +29,7 @@ const event = step => html`<li data-state=${step.event}>
 
 const deliveries = (waybill, contents) => table(waybill.deliveries, delivery => delivery.queue, {
   Queue: delivery => code(delivery.queue),
-  State: ({ state, deadLetterKey: key }) => html`${badge(state)} ${key && may('read') ? html`<a href=${url('dead-letter', { key })}>Dead letter</a>` : ''}`,
+  State: ({ state, repeat, deadLetterKey: key }) => html`${badge(state)} ${repeat ? 'earlier, so this repeat has not run' : ''} ${key && may('read') ? html`<a href=${url('dead-letter', { key })}>Dead letter</a>` : ''}`,
   'Waits behind': waybill.deliveries.some(delivery => delivery.blockedBy) && (({ blockedBy }) => blockedBy ? messageLink(blockedBy) : '–'),
   Attempts: delivery => delivery.attempts,
   'Next attempt': waybill.deliveries.some(delivery => delivery.nextAttemptAt) && (({ nextAttemptAt: at }) => at ? whenAndDate(at) : '–'),

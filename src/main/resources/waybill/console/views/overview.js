@@ -27,6 +27,10 @@ const finding = ({ urgent, subject, problem, cure }) => html`<li class="finding 
   <b>${problem}</b> <span>${cure}</span> ${PLACES[subject] ? html`<a href=${PLACES[subject]}>Show ${subject.replace('-', ' ')}</a>` : ''}
 </li>`;
 
+export const findingsList = findings => html`<ul class="findings" aria-label="What is wrong">
+  ${findings.length ? findings.map(finding) : html`<li class="finding well"><b>Nothing is stuck.</b></li>`}
+</ul>`;
+
 function way(counts, rates) {
   const figure = (value, label, href, kind = '') => href
     ? html`<a class="figure ${kind}" href=${href}><b>${number(value)}</b> ${label}</a>`
@@ -80,9 +84,7 @@ export default {
     return { ...overview, rates, charts: rates ? chartsOf(rates, range === 'hour' ? 60 : 10) : [] };
   },
   render: ({ findings, broker, counts, database, rates, charts }, { range }) => html`
-    <ul class="findings" aria-label="What is wrong">
-      ${findings.length ? findings.map(finding) : html`<li class="finding well"><b>Nothing is stuck.</b></li>`}
-    </ul>
+    ${findingsList(findings)}
     ${counts ? html`<section><h2>The way of a message</h2>${way(counts, rates)}</section>` : ''}
     ${database ? table(database) : ''}
     <div class="pair">

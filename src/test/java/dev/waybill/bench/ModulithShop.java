@@ -1,6 +1,6 @@
 package dev.waybill.bench;
 
-import dev.waybill.WaybillAutoConfiguration;
+import dev.waybill.boot.WaybillAutoConfiguration;
 import java.util.List;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;

@@ -3,7 +3,7 @@ package dev.waybill.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.Channel;
-import dev.waybill.WaybillAutoConfiguration;
+import dev.waybill.boot.WaybillAutoConfiguration;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

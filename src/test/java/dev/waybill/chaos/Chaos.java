@@ -34,10 +34,9 @@ public final class Chaos {
               --duration TIME     how long faults are started for (default 90s)
               --faults NAMES      only these, with commas: %s
               --topology NAME     single (default), rabbit-cluster, sentinel or redis-cluster
-              --redis-replicas N  Waybill's setting (default 1 where Redis has replicas)
+              --redis-replicas N  Waybill's setting (default: not set)
               --rate N            messages a second, at most 5000 (default 500, or 200 on three brokers); a quarter more have ordering keys
               --scenario NAME     in the place of the schedule: broker-resets, silent-redis, sentinel-failover or rolling-restarts
-              --release JAR       runs the first instance from the jar of an earlier release, as in an upgrade
               --database          an application with the starter and PostgreSQL in the service's place; takes --seed, --duration and --control
               --control           a fire-and-forget publisher in Waybill's place, or with --database a send after the commit; it must be caught
               --unordered         the messages with ordering keys go to queues with ordered: false; it must be caught
@@ -48,14 +47,14 @@ public final class Chaos {
     private final Scenario scenario;
     private final Topology topology;
     private final List<Fault> faults;
-    private final int replicas;
+    private final Integer replicas;
     private final int rate;
-    private final Path firstJar;
+
     private final boolean control;
     private final boolean database;
     private final boolean unordered;
 
-    /** Neither the control nor an earlier release knows ordering keys. */
+    /** The control knows no ordering keys. */
     private final boolean keyed;
 
     Chaos(String... arguments) {
@@ -71,24 +70,20 @@ public final class Chaos {
         control = options.has("--control");
         database = options.has("--database");
         unordered = options.has("--unordered");
-        keyed = !control && !database && !options.has("--release");
-        Assert.isTrue(keyed || !unordered, "--unordered does not go with --control, --database or --release");
+        keyed = !control && !database;
+        Assert.isTrue(keyed || !unordered, "--unordered does not go with --control or --database");
         Assert.isTrue(
                 !database
-                        || Stream.of("--faults", "--topology", "--redis-replicas", "--rate", "--scenario", "--release")
+                        || Stream.of("--faults", "--topology", "--redis-replicas", "--rate", "--scenario")
                                 .noneMatch(options::has),
                 "--database takes only --seed, --duration and --control");
         // The control loses only what is on its way to the broker, so a deck of all faults might not catch it.
         faults = options.get(
                 "--faults", control ? "broker-cut,broker-stall-requests,broker-kill" : "", this::faultsNamed);
-        replicas = options.get("--redis-replicas", Fault.FAILOVER.fits(topology) ? "1" : "0", Integer::parseInt);
+        replicas = options.get("--redis-replicas", "", count -> count.isEmpty() ? null : Integer.valueOf(count));
         rate = options.get("--rate", topology == Topology.RABBIT_CLUSTER ? "200" : "500", text -> {
             Assert.isTrue(Integer.parseInt(text) >= 1 && Integer.parseInt(text) <= 5000, "out of range");
             return Integer.parseInt(text);
-        });
-        firstJar = options.get("--release", Site.BUILT_JAR.toString(), text -> {
-            Assert.isTrue(!options.has("--release") || Files.isRegularFile(Path.of(text)), "no such file");
-            return Path.of(text);
         });
     }
 
@@ -133,7 +128,7 @@ public final class Chaos {
     }
 
     private List<String> play(String name, Path folder) throws IOException {
-        try (Site site = new Site(topology, replicas, firstJar, keyed && !unordered, folder)) {
+        try (Site site = new Site(topology, replicas, keyed && !unordered, folder)) {
             site.startInstances();
             if (!keyed) {
                 return play(name, site);
@@ -172,6 +167,7 @@ public final class Chaos {
             } else {
                 scenario.play(site, injector, sender);
             }
+            Clock.pause(Recovery.LIMIT_MILLIS);
         } finally {
             traffic.stop();
         }
@@ -197,7 +193,9 @@ public final class Chaos {
         System.out.println();
         counts.forEach((what, count) -> System.out.printf("%-32s %,9d%n", what, count));
         System.out.printf("%-32s %,9d%n%n", "repeats filtered", repeatsFiltered);
-        Map<Fault, Double> recovery = Recovery.of(history);
+        Recovery recovery = new Recovery(history);
+        List<String> violations = Stream.concat(checker.violations().stream(), recovery.violations().stream())
+                .toList();
         history.strikes().stream()
                 .filter(History.Strike::fired)
                 .collect(groupingBy(History.Strike::fault, TreeMap::new, counting()))
@@ -205,17 +203,18 @@ public final class Chaos {
                         "%-24s fired %2d, %s%n",
                         fault,
                         fired,
-                        recovery.containsKey(fault)
-                                ? "recovered within %.1f s".formatted(recovery.get(fault))
+                        recovery.longestSeconds().containsKey(fault)
+                                ? "recovered within %.1f s"
+                                        .formatted(recovery.longestSeconds().get(fault))
                                 : "recovery not timed"));
         System.out.println();
-        checker.violations().forEach(violation -> System.out.println("VIOLATION " + violation));
+        violations.forEach(violation -> System.out.println("VIOLATION " + violation));
         System.out.println(name
-                + (checker.violations().isEmpty() ? " passed: " : " FAILED: ")
+                + (violations.isEmpty() ? " passed: " : " FAILED: ")
                 + Stream.of("faults", "accepted", "handled", "parked", "dead", "lost")
                         .map(what -> what + " " + counts.get(what))
                         .collect(joining(", ")));
-        return checker.violations();
+        return violations;
     }
 
     private List<Fault> faultsNamed(String names) {

@@ -57,7 +57,7 @@ final class Site implements AutoCloseable {
     private static final String SETTINGS = """
             waybill:
               publish: {mode: %s, max-attempts: 8, backoff: 100ms, max-backoff: 500ms, confirm-timeout: 5s}
-              outbox: {lease: 3s, redis-replicas: %d}
+              outbox: {lease: 3s, %s}
               inbox: {lease: %dms}
               queues:
                 - name: listener
@@ -97,13 +97,14 @@ final class Site implements AutoCloseable {
     final WebhookReceiver receiver;
     final List<ServiceProcess> instances;
 
-    private final int redisReplicas;
-    private final Path firstJar;
+    /** Null leaves the setting out. */
+    private final Integer redisReplicas;
+
     private final boolean ordered;
 
-    Site(Topology topology, int redisReplicas, Path firstJar, boolean ordered, Path folder) {
+    Site(Topology topology, Integer redisReplicas, boolean ordered, Path folder) {
         this.ordered = ordered;
-        this.firstJar = firstJar;
+
         this.redisReplicas = redisReplicas;
         this.folder = folder;
         redisCluster = switch (topology) {
@@ -126,10 +127,7 @@ final class Site implements AutoCloseable {
 
     /** Apart from the constructor, so that the servers' logs are kept if it fails. */
     void startInstances() {
-        if (!firstJar.equals(BUILT_JAR)) {
-            // As in an upgrade, the earlier release makes the queues.
-            instances.get(0).start().awaitTopology();
-        }
+
         instances.forEach(ServiceProcess::spawn);
         instances.forEach(instance -> instance.start().awaitTopology());
     }
@@ -138,7 +136,7 @@ final class Site implements AutoCloseable {
     Path writeSettings(int number, Tuning tuning) {
         String settings = SETTINGS.formatted(
                 tuning.mode(),
-                redisReplicas,
+                redisReplicas == null ? "" : "redis-replicas: " + redisReplicas,
                 INBOX_LEASE_MILLIS,
                 tuning.concurrency(),
                 tuning.requeues(),
@@ -211,9 +209,6 @@ final class Site implements AutoCloseable {
                     default -> List.of(redis + "host=127.0.0.1", redis + "port=" + redisProxy.port());
                 });
         return new ServiceProcess(
-                number == 0 ? firstJar : BUILT_JAR,
-                ServiceProcess.QUICK,
-                arguments,
-                folder.resolve("instance-" + number + ".log"));
+                BUILT_JAR, ServiceProcess.QUICK, arguments, folder.resolve("instance-" + number + ".log"));
     }
 }

@@ -1,6 +1,6 @@
 package dev.waybill.client;
 
-import static dev.waybill.rig.Patience.eventually;
+import static dev.waybill.rig.Patience.onceStarted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.rig.Rig;
@@ -64,7 +64,7 @@ class BareApplicationIT {
 
         application.spawn();
 
-        eventually(() -> assertThat(application.isAlive()).as(application::log).isFalse());
+        onceStarted(() -> assertThat(application.isAlive()).as(application::log).isFalse());
         assertThat(application.log()).contains("Both were handled").doesNotContain("ERROR", "Tomcat");
     }
 }

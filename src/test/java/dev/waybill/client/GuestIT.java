@@ -163,8 +163,7 @@ class GuestIT {
         }
         Answer health = app.get("/actuator/health");
         assertThat(health.at("/components/rabbit/details/version")).isNotEmpty();
-        assertThat(health.at("/components/waybill/components/rabbit/details/connection"))
-                .isEqualTo("connected");
+        assertThat(health.at("/components/waybill/components/rabbit/status")).isEqualTo("UP");
         assertThat(app.outbox().at("/oldestPendingSeconds")).isNotEmpty();
     }
 

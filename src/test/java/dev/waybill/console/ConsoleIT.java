@@ -56,8 +56,8 @@ class ConsoleIT {
         tab.open(service, "/");
         tab.sees("The table waybill_outbox has 1 refused row", "Row 1", MARKUP + " is not a known field");
         assertThat(page.locator("#injected").count()).isZero();
-        assertThat(service.get("/actuator/health").at("/components/database/details/refused"))
-                .isEqualTo("1");
+        assertThat(service.get("/actuator/health").at("/components/database/details/refused rows"))
+                .contains("1 refused row");
     }
 
     @Test

@@ -45,7 +45,7 @@ class StalledDeadLetteringIT {
                                 "The queue work has stopped dead-lettering",
                                 "A retry queue of work has stopped",
                                 "Restart the RabbitMQ node"));
-        assertThat(service.get("/actuator/health").at("/components/deadLettering/details/stalled"))
+        assertThat(service.get("/actuator/health").at("/components/deadLettering/details/dead-lettering of work"))
                 .contains("The queue work");
 
         rig.broker()

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -70,7 +71,8 @@ class AcknowledgerIT {
 
         rig.amqp().run(channel -> {
             take(channel, new ConcurrentSkipListSet<>());
-            Acknowledger.ackAll(List.of(new Acknowledger(channel, MESSAGES)));
+            Acknowledger.ackAll(
+                    List.of(new Acknowledger(channel, MESSAGES, new ConcurrentSkipListSet<>(Set.of(0L)), () -> {})));
         });
 
         assertThat(left(MESSAGES - 1)).hasSize(MESSAGES - 1).doesNotContain(MESSAGES - 1);

@@ -2,6 +2,7 @@ package dev.waybill.inbox;
 
 import static dev.waybill.rig.Api.ids;
 import static dev.waybill.rig.Patience.eventually;
+import static dev.waybill.rig.Patience.onceStarted;
 import static dev.waybill.rig.Patience.steadily;
 import static dev.waybill.rig.ScriptedListener.HALT;
 import static dev.waybill.rig.ScriptedListener.HOLD;
@@ -44,8 +45,8 @@ class ConsumerCrashesIT {
         rig.redis().call("SREM", rig.name() + ":{0}:paused", "work");
         // Once among others, and once alone.
         for (int crash = 1; crash <= 2; crash++) {
-            effects.awaitRuns("killer", crash);
-            eventually(() -> assertThat(service.isAlive()).isFalse());
+            onceStarted(() -> assertThat(service.isAlive()).isFalse());
+            assertThat(effects.runsOf("killer")).isEqualTo(crash);
             service.spawn();
         }
         service.start();

@@ -168,8 +168,8 @@ class ConsumerIT {
         assertThat(service.awaitDelivery("hanging", "dead").at("/deliveries/0/lastError/code"))
                 .isEqualTo("timeout");
         assertThat(effects.runsOf("hanging")).isEqualTo(2);
-        assertThat(service.get("/actuator/health").at("/components/consumers/details/stuckHandlers/work"))
-                .isEqualTo("2");
+        assertThat(service.get("/actuator/health").at("/components/consumers/details/handlers of work"))
+                .startsWith("2 handlers");
     }
 
     @Test
@@ -217,7 +217,7 @@ class ConsumerIT {
 
         service.awaitAnswer(
                 "/actuator/health",
-                health -> assertThat(health.at("/components/rabbit/details/topology/queue work"))
+                health -> assertThat(health.at("/components/rabbit/details/queue work"))
                         .contains("x-dead-letter-exchange"));
         service.publish("kept", "work.a", OK);
         service.publish("handled", "other.a", OK);
@@ -226,8 +226,8 @@ class ConsumerIT {
         assertThat(service.waybill("kept").at("/state")).isEqualTo("pending");
         assertThat(rig.amqp().depth("work")).isZero();
         assertThat(effects.runs()).isEmpty();
-        assertThat(service.get("/actuator/health").at("/components/consumers/details/queuesWithNoConsumer"))
-                .contains("work");
+        assertThat(service.get("/api/queues?queue=work").at("/items/0/consumers"))
+                .isEqualTo("0");
     }
 
     @Test

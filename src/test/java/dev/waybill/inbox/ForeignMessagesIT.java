@@ -72,7 +72,7 @@ class ForeignMessagesIT {
 
         service.awaitAnswer(
                 "/actuator/health",
-                health -> assertThat(health.at("/components/consumers/details/stoppedByAMessage/breaking"))
+                health -> assertThat(health.at("/components/consumers/details/first message of breaking"))
                         .contains("too large"));
         assertThat(service.get("/api/overview").text()).contains("The queue breaking is stopped");
         service.publish("elsewhere", "hooked.a", "1");
@@ -84,7 +84,7 @@ class ForeignMessagesIT {
         assertThat(taken).isIn("ahead", "too-large");
         rig.amqp().run(channel -> channel.queuePurge("breaking"));
         service.post("/api/queues/breaking/pause").is(200);
-        service.awaitValue("/actuator/health", "/components/consumers/details/stoppedByAMessage", "{}");
+        service.awaitValue("/actuator/health", "/components/consumers/details/first message of breaking", "");
         service.post("/api/queues/breaking/resume").is(200);
         service.publish("afterwards", "breaking.a", "1");
         service.awaitDelivery("afterwards", "handled");

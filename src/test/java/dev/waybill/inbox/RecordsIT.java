@@ -76,7 +76,9 @@ class RecordsIT {
             }
         });
 
-        service.awaitValue("/actuator/health", "/components/consumers/details/waitingForRedisMemory/0", "work");
+        service.awaitAnswer(
+                "/actuator/health/consumers",
+                health -> assertThat(health.at("/details/memory for work")).contains("maxmemory"));
         steadily(ofSeconds(1), () -> assertThat(redis.usedMemory()).isLessThanOrEqualTo(limit));
         assertThat(rig.effects().handled()).hasSizeLessThan(ids.size());
         redis.call("CONFIG", "SET", "maxmemory", 0);

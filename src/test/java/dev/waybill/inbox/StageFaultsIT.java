@@ -2,6 +2,7 @@ package dev.waybill.inbox;
 
 import static dev.waybill.rig.Amqp.withId;
 import static dev.waybill.rig.Api.ids;
+import static dev.waybill.rig.Patience.eventually;
 import static dev.waybill.rig.Patience.steadily;
 import static dev.waybill.rig.ScriptedListener.BROKEN_EXCEPTION;
 import static dev.waybill.rig.ScriptedListener.HOLD_AND_FAIL;
@@ -50,6 +51,8 @@ class StageFaultsIT {
 
         redis.refuse();
         ids("m", 20).forEach(id -> rig.amqp().publish("work.a", id, OK));
+        // The consumer has taken its prefetch, and waits for Redis.
+        eventually(() -> assertThat(rig.amqp().depth("work")).isLessThan(20));
         steadily(ofSeconds(2), () -> assertThat(effects.runs()).isEmpty());
         redis.heal();
 

@@ -43,7 +43,7 @@ class BrokerFaultsIT {
         assertThat(service.outbox().each("/messages", "/attempts")).hasSize(50).containsOnly("0");
         service.get("/actuator/health/readiness").is(200);
         assertThat(service.get("/actuator/health").is(503).at("/components/rabbit/details/connection"))
-                .isEqualTo("disconnected");
+                .contains("RabbitMQ cannot be reached");
         BROKER.start();
         service.awaitOutbox(0, 0);
         rig.amqp().tap("work").awaitAll(ids("waiting", 5000));
@@ -90,8 +90,9 @@ class BrokerFaultsIT {
             // Far more than the socket's buffers hold, so a request that touched the broker would never be answered.
             ids("blocked", 150).forEach(id -> service.publish(id, "work.a", LARGE));
             service.awaitBroker("blocked");
-            assertThat(service.get("/actuator/health").at("/components/rabbit/details/problem"))
-                    .contains("memory");
+            assertThat(service.get("/actuator/health").at("/components/rabbit/details/alarm"))
+                    .contains("low on memory");
+            eventually(() -> assertThat(service.log()).containsPattern("ERROR.*alarm .low on memory"));
             service.post("/api/queues/work/resume").is(200);
             eventually(() -> assertThat(rig.effects().handled()).containsAll(ids("early", 20)));
             steadily(

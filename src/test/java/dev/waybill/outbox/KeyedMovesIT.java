@@ -2,14 +2,15 @@ package dev.waybill.outbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waybill.broker.Verdict;
 import dev.waybill.message.Digest;
+import dev.waybill.message.Verdict;
+import dev.waybill.outbox.OutboxStore.LeasedMessage;
+import dev.waybill.redis.Reply;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
 import dev.waybill.rig.Answer;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.Service;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -96,7 +97,7 @@ class KeyedMovesIT {
     }
 
     private void judge(LeasedMessage lease, Verdict.Kind kind) {
-        service.bean(VerdictRecorder.class).record(lease, new Verdict(kind, "")).join();
+        service.bean(Relay.class).record(lease, new Verdict(kind, "")).join();
         for (Deque<Modelled> line : lines.values()) {
             Modelled first = line.peek();
             if (first != null && first.id.equals(lease.id()) && kind == Verdict.Kind.CONFIRMED) {

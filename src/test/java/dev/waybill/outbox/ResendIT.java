@@ -130,7 +130,12 @@ class ResendIT {
     void aFullOutboxRefusesNewIdsOnly() {
         Service service = rig.start(Rig.work() + "outbox: {max-messages: 2, max-bytes: 10KB}");
         service.publish(message("large", "nowhere", '"' + "x".repeat(11_000) + '"'))
+                .isProblem(413, "max-bytes");
+        service.publish("half", "nowhere", '"' + "x".repeat(6_000) + '"');
+        service.publish(message("other-half", "nowhere", '"' + "x".repeat(6_000) + '"'))
                 .isProblem(429, "max-bytes");
+        service.awaitState("half", "parked");
+        service.delete("/api/messages/half").is(204);
         service.publishAll(ids("lost", 2), "nowhere", "1");
 
         Answer refused = service.publish(message("third", "work.a", "1")).isProblem(429, "max-messages");
@@ -162,6 +167,6 @@ class ResendIT {
 
         service.delete("/api/messages/parked").is(204);
         service.delete("/api/dead-letters/" + key).is(204);
-        eventually(() -> assertThat(rig.keys()).allMatch(left -> left.matches("meta|reports|t:\\d+")));
+        eventually(() -> assertThat(rig.keys()).allMatch(left -> left.matches("meta|reports|instances|t:\\d+")));
     }
 }

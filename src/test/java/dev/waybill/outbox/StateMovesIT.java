@@ -3,13 +3,14 @@ package dev.waybill.outbox;
 import static dev.waybill.rig.Api.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waybill.broker.Verdict;
 import dev.waybill.message.Digest;
+import dev.waybill.message.Verdict;
+import dev.waybill.outbox.OutboxStore.LeasedMessage;
+import dev.waybill.redis.Reply;
+import dev.waybill.redis.Script;
+import dev.waybill.redis.Store;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.Service;
-import dev.waybill.store.Reply;
-import dev.waybill.store.Script;
-import dev.waybill.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +31,7 @@ class StateMovesIT {
         rig.brokerProxy().refuse();
         Service service = rig.startUnready(Rig.work());
         Store store = service.context().getBean(Store.class);
-        VerdictRecorder verdicts = service.context().getBean(VerdictRecorder.class);
+        Relay verdicts = service.context().getBean(Relay.class);
         Script claim = Script.named("outbox/claim");
         Random random = new Random(2);
 

@@ -2,7 +2,7 @@ package dev.waybill.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.waybill.WaybillAutoConfiguration;
+import dev.waybill.boot.WaybillAutoConfiguration;
 import dev.waybill.servers.Ports;
 import dev.waybill.servers.Unchecked;
 import org.springframework.boot.amqp.autoconfigure.RabbitAutoConfiguration;
@@ -29,7 +29,7 @@ public final class NoServers {
     public static ApplicationContextRunner runner(String yaml) {
         var file = new ByteArrayResource(("waybill:\n" + yaml.indent(2)).getBytes(UTF_8));
         return runner().withInitializer(
-                        context -> Unchecked.call(() -> new YamlPropertySourceLoader().load("test", file))
+                        context -> Unchecked.call(() -> new YamlPropertySourceLoader().load("yaml", file))
                                 .forEach(context.getEnvironment().getPropertySources()::addFirst));
     }
 }

@@ -9,8 +9,11 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** The ways in which a test waits. All are for a condition. */
 public final class Patience {
-    /** Only a failing test waits this long. On two slow cores that six classes share, a process needs minutes to start. */
-    private static final Duration LIMIT = Duration.ofMinutes(5);
+    /** Only a failing test waits this long. */
+    private static final Duration LIMIT = Duration.ofMinutes(2);
+
+    /** On two cores that six classes share, a JVM can need more than a minute to start. */
+    private static final Duration START_LIMIT = Duration.ofMinutes(5);
 
     private Patience() {}
 
@@ -28,7 +31,14 @@ public final class Patience {
         await().untilAsserted(assertion);
     }
 
-    /** The assertion holds now, and each time that it is looked at for this long. */
+    public static void onceStarted(ThrowingRunnable assertion) {
+        await().atMost(START_LIMIT).untilAsserted(assertion);
+    }
+
+    /**
+     * The assertion holds now, and each time that it is looked at for this long. That proves something only if the test
+     * has first seen the work begin.
+     */
     public static void steadily(Duration time, Runnable assertion) {
         long end = System.nanoTime() + time.toNanos();
         await().atMost(time.plus(LIMIT)).until(() -> {

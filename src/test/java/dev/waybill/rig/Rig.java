@@ -1,6 +1,6 @@
 package dev.waybill.rig;
 
-import dev.waybill.WaybillApplication;
+import dev.waybill.boot.WaybillApplication;
 import dev.waybill.servers.RabbitServer;
 import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Scratch;
@@ -132,6 +132,11 @@ public final class Rig implements AutoCloseable {
     /** A Spring setting, for the instances that start from now on. */
     public Rig set(String setting, Object value) {
         settings.put(setting, value);
+        return this;
+    }
+
+    public Rig unset(String setting) {
+        settings.remove(setting);
         return this;
     }
 

@@ -1,6 +1,5 @@
 package dev.waybill.rig;
 
-import static dev.waybill.rig.Patience.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -79,7 +78,7 @@ public final class ServiceProcess extends Api implements AutoCloseable {
     /** Starts it unless it runs, and returns when it answers. */
     public ServiceProcess start() {
         spawn();
-        eventually(() -> assertThat(!isAlive() || answers()).isTrue());
+        Patience.onceStarted(() -> assertThat(!isAlive() || answers()).isTrue());
         assertThat(isAlive()).as(this::log).isTrue();
         return this;
     }

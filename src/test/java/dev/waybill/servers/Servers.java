@@ -48,7 +48,11 @@ public final class Servers {
     public static RedisServer redisReplicaOf(RedisServer master) {
         RedisServer replica = redis("--replicaof", master.hostForPeers(), String.valueOf(master.port()));
         return prepared(
-                replica, () -> Waiting.forYes("the replica has its master's data", replica::isInSync), replica::close);
+                replica,
+                () -> Waiting.forYes(
+                        "the replica has its master's data, and has said so",
+                        () -> replica.isInSync() && master.hasHeardAllReplicas()),
+                replica::close);
     }
 
     public static DatabaseServer database(DatabaseKind kind) {

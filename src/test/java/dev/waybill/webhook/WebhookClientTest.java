@@ -5,9 +5,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.waybill.broker.QueueSettings;
 import dev.waybill.inbox.ReceiverUnavailableException;
 import dev.waybill.servers.Unchecked;
+import dev.waybill.topology.QueueSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -128,7 +128,8 @@ class WebhookSettingsIT {
         assertThat(Stream.of("Authorization", "X-Api-Version")
                         .map(receiver.calls().get(0)::header))
                 .containsExactly("Bearer " + token, "2");
-        assertThat(service.get("/api/queues").text()).contains("answered 401 bad ██");
+        assertThat(service.get("/api/queues").text()).contains("answered 401").doesNotContain("bad");
+        assertThat(letter).contains("bad ██");
         assertThat(List.of(
                         letter,
                         service.waybill("fails").text(),

@@ -3,7 +3,7 @@ package dev.waybill.webhook;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.waybill.broker.QueueSettings;
+import dev.waybill.topology.QueueSettings;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -43,7 +43,9 @@ class ShopTest {
     static void servers(DynamicPropertyRegistry settings) {
         if (System.getenv("SPRING_RABBITMQ_ADDRESSES") == null) {
             RabbitMQContainer broker = new RabbitMQContainer("rabbitmq:4.2-management");
-            GenericContainer<?> redis = new GenericContainer<>("redis:8").withExposedPorts(6379);
+            GenericContainer<?> redis = new GenericContainer<>("redis:8")
+                    .withCommand("redis-server --appendonly yes --appendfsync always")
+                    .withExposedPorts(6379);
             broker.start();
             redis.start();
             settings.add("spring.rabbitmq.addresses", broker::getAmqpUrl);

@@ -1,5 +1,0 @@
-/** Who may call what: tokens and their roles, and the guards of a service that has none. */
-@NullMarked
-package dev.waybill.api.access;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Serves the API and the console inside an application, under {@code waybill.web.base-path}. The service does not use it. */
-@NullMarked
-package dev.waybill.api.mount;
-
-import org.jspecify.annotations.NullMarked;

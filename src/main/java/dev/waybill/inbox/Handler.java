@@ -1,0 +1,72 @@
+package dev.waybill.inbox;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.config.Telemetry;
+import dev.waybill.inbox.InboxStore.Admission;
+import dev.waybill.message.Message;
+import dev.waybill.message.Text;
+import io.micrometer.observation.Observation;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import org.slf4j.MDC;
+import org.springframework.util.function.ThrowingConsumer;
+
+/** The application's work for one message: a listener method, or the call of a webhook. It throws to fail. */
+public interface Handler {
+    /** False if it has found the message handled already, and has done nothing. */
+    boolean handle(Admission admission) throws Exception;
+
+    /** Whether what it works with is known to be away. A run that times out then is not the message's fault. */
+    default boolean isReceiverAway() {
+        return false;
+    }
+
+    /** Runs the work in the message's trace, and with its id in every line that it logs. */
+    static Handler observed(String queue, Telemetry telemetry, ThrowingConsumer<Admission> work) {
+        return admission -> {
+            Message message = admission.delivery().queued().message();
+            Observation observation =
+                    telemetry.observe("process", io.micrometer.observation.transport.Kind.CONSUMER, queue, message);
+            MDC.put("messageId", Text.oneLine(requireNonNullElse(message.id(), "")));
+            try (Observation.Scope unused = observation.openScope()) {
+                work.acceptWithException(admission);
+                return true;
+            } catch (Exception | Error thrown) {
+                Telemetry.markFailed(observation);
+                throw thrown;
+            } finally {
+                MDC.remove("messageId");
+                observation.stop();
+            }
+        };
+    }
+
+    /** Gives the handler of a transactional queue its transaction. There is one only while the database is enabled. */
+    interface HandlerTransactions {
+
+        /** The transaction follows the {@code @Transactional} of this listener method or its class. */
+        Handler around(Handler handler, Method listener, Class<?> type);
+    }
+
+    /** Thrown by a handler that makes no calls for a while. It says nothing about the message, so it never costs an attempt. */
+    final class NotTried extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private final Duration pause;
+
+        public NotTried(Duration pause) {
+            super(null, null, false, false);
+            this.pause = pause;
+        }
+
+        public Duration pause() {
+            return pause;
+        }
+    }
+
+    /** An exception that has something better to show an operator than its stack trace. */
+    interface Traced {
+        String trace();
+    }
+}

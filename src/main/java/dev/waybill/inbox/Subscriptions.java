@@ -1,0 +1,65 @@
+package dev.waybill.inbox;
+
+import dev.waybill.config.BrokerConnector;
+import dev.waybill.config.Troubles;
+import dev.waybill.message.Message;
+import dev.waybill.rabbit.Topology;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Makes subscriptions. Each has an equal share of {@code inbox.max-bytes}, so that none can crowd out another. */
+public final class Subscriptions {
+    /** Gets each message on the thread that reads the socket, so it must not wait. The message counts against the budget until it is answered. */
+    public interface Receiver {
+        void receive(Message message, boolean redelivered, Acknowledger acknowledger);
+    }
+
+    private final BrokerConnector broker;
+    private final Topology topology;
+    private final Troubles troubles;
+    private final long budget;
+    private final Map<String, Subscription> byQueue = new ConcurrentHashMap<>();
+
+    Subscriptions(BrokerConnector broker, Topology topology, Troubles troubles, InboxSettings settings) {
+        this.troubles = troubles;
+        this.broker = broker;
+        this.topology = topology;
+        this.budget = settings.budget();
+    }
+
+    public Subscription to(String queue, int consumers, int prefetchOfEach, Subscriptions.Receiver next) {
+        return subscribe(queue, consumers, consumers * prefetchOfEach, false, next);
+    }
+
+    /**
+     * One consumer that passes on every arrival, in the queue's order, and whose prefetch never changes. It gets half of
+     * the queue's share; the other half is for what is taken from Redis.
+     */
+    public Subscription inOrder(String queue, int prefetch, Subscriptions.Receiver next) {
+        return subscribe(queue, 1, prefetch, true, next);
+    }
+
+    private Subscription subscribe(
+            String queue, int consumers, int prefetch, boolean inOrder, Subscriptions.Receiver next) {
+        Subscription subscription = new Subscription(
+                queue,
+                consumers,
+                prefetch,
+                inOrder,
+                new SubscriptionConnector(queue, broker),
+                topology,
+                troubles,
+                new HeldBytes(() -> budget / byQueue.size() / (inOrder ? 2 : 1)),
+                next);
+        byQueue.put(queue, subscription);
+        return subscription;
+    }
+
+    /** The client's error, by each queue that is stopped for a message that breaks its connection. */
+    public Map<String, String> stopped() {
+        Map<String, String> stopped = new TreeMap<>();
+        byQueue.forEach((queue, subscription) -> stopped.compute(queue, (same, none) -> subscription.stoppedBy()));
+        return stopped;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.waybill.message;
+
+import java.io.StringWriter;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/** The JSON of a request, read token by token. Each method refuses a value of the wrong kind under its field's name. */
+public final class JsonInput {
+
+    public static final int LONGEST_TEXT = 96 << 10;
+
+    private final JsonParser parser;
+
+    JsonInput(JsonParser parser) {
+        this.parser = parser;
+    }
+
+    public JsonParser parser() {
+        return parser;
+    }
+
+    /** Calls the reader at the value of each field. */
+    void forEachField(String what, Consumer<String> reader) {
+        if (!parser.isExpectedStartObjectToken()) {
+            throw Refusal.invalid(what + " must be a JSON object");
+        }
+        Set<String> seen = new HashSet<>();
+        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+            parser.nextToken();
+            if (!seen.add(name)) {
+                throw Refusal.invalid(what + " has " + Text.oneLine(name) + " twice");
+            }
+            reader.accept(name);
+        }
+    }
+
+    boolean isNull() {
+        return parser.hasToken(JsonToken.VALUE_NULL);
+    }
+
+    /** A string that is no payload; null for JSON's null. */
+    @Nullable
+    String text(String field) {
+        if (isNull()) {
+            return null;
+        }
+        return string(field, LONGEST_TEXT).orElseThrow(() -> Refusal.invalid(Text.oneLine(field) + " is too long"));
+    }
+
+    /** Empty for a longer string, which is read to its end and not kept. */
+    Optional<String> string(String field, long mostCharacters) {
+        if (!parser.hasToken(JsonToken.VALUE_STRING)) {
+            throw Refusal.invalid(Text.oneLine(field) + " must be a string");
+        }
+        StringWriter text = new StringWriter() {
+            @Override
+            public void write(char[] characters, int offset, int length) {
+                if (getBuffer().length() <= mostCharacters) {
+                    super.write(characters, offset, length);
+                }
+            }
+        };
+        return parser.readString(text) > mostCharacters ? Optional.empty() : Optional.of(text.toString());
+    }
+
+    public static Refusal unknownField(String name, List<String> known) {
+        return Refusal.invalid(
+                Text.oneLine(name) + " is not a known field; the fields are " + String.join(", ", known));
+    }
+}

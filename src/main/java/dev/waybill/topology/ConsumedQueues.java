@@ -1,0 +1,65 @@
+package dev.waybill.topology;
+
+import dev.waybill.message.Message;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.util.ConcurrentLruCache;
+
+/** The queues that have a listener or a webhook on this instance. For those, the promises go on past the confirm. */
+public final class ConsumedQueues {
+    private record Address(String exchange, String routingKey) {}
+
+    private final Routes routes;
+    private final Map<String, QueueSettings> byName = new ConcurrentHashMap<>();
+
+    /** The bindings whose key matches, by queue. Outbox asks for every message, and most keys come again. */
+    private final ConcurrentLruCache<Address, List<List<QueueSettings.Binding>>> candidates =
+            new ConcurrentLruCache<>(1000, this::find);
+
+    ConsumedQueues(TopologySettings settings) {
+        this.routes = new Routes(settings);
+    }
+
+    /** Call it before the start. */
+    public void add(QueueSettings queue) {
+        byName.put(queue.name(), queue);
+    }
+
+    /** How many of them the settings are sure to route this message to. Its waybill is kept until they have finished. */
+    public long countFor(Message message) {
+        return candidates.get(new Address(message.exchange(), message.routingKey())).stream()
+                .filter(bindings ->
+                        bindings.stream().anyMatch(binding -> routes.headersMatch(binding, message.headers())))
+                .count();
+    }
+
+    /** Those of them that get such a message whatever its headers are. */
+    public List<String> namesFor(String exchange, String routingKey) {
+        Set<String> way = routes.exchangesSurelyReached(exchange, routingKey);
+        return byName.values().stream()
+                .filter(queue -> queue.bindings().stream()
+                        .anyMatch(binding -> way.contains(binding.exchange())
+                                && routes.keyMatches(binding, routingKey)
+                                && routes.headersMatch(binding, Map.of())))
+                .map(QueueSettings::name)
+                .sorted()
+                .toList();
+    }
+
+    public boolean contains(String queue) {
+        return byName.containsKey(queue);
+    }
+
+    private List<List<QueueSettings.Binding>> find(Address address) {
+        Set<String> way = routes.exchangesSurelyReached(address.exchange(), address.routingKey());
+        return byName.values().stream()
+                .map(queue -> queue.bindings().stream()
+                        .filter(binding ->
+                                way.contains(binding.exchange()) && routes.keyMatches(binding, address.routingKey()))
+                        .toList())
+                .filter(bindings -> !bindings.isEmpty())
+                .toList();
+    }
+}
