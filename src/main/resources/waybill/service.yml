@@ -89,6 +89,6 @@ logging:
   level: # these log each attempt to reconnect; Waybill logs each outage
     org.springframework.amqp.rabbit.connection: warn
     org.springframework.amqp.rabbit.listener: warn
-    dev.waybill.inbox.SubscriptionConnector: error
+    "[dev.waybill.inbox.Subscriptions$SubscriptionConnector]": error
     com.rabbitmq.client.impl.ForgivingExceptionHandler: error
     io.lettuce.core: error

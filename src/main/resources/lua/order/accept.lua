@@ -25,12 +25,13 @@ return finish(forEachItem(4 + FIELDS, function(line, orderingKey, afterId, after
   local m = readMessage(...)
   afterGap[line .. m.id] = afterId ~= ''
     and (afterGap[line .. afterId] or redis.call('HGET', keys.record(afterId), 'digest') ~= afterDigest)
-  local first, place = redis.call('LINDEX', keys.sendLine(line), 0), nextPlace(line)
+  local first = redis.call('LINDEX', keys.sendLine(line), 0)
   local refusal = repeatOf(m) or afterGap[line .. m.id] and 'out_of_turn' or lackOfRoom(m)
     or first and crowdsOutOthers(line, #m.body) and 'key_full'
   if refusal then
     return refusal
   end
+  local place = nextPlace(line)
   local result = put(m, first)
   redis.call('RPUSH', keys.sendLine(line), m.id)
   redis.call('HSET', m.record, 'line', line, 'orderingKey', orderingKey, 'place', place)

@@ -5,7 +5,10 @@
 local format, partitions = take(2)
 redis.call('HSETNX', keys.meta, 'partitions', partitions)
 redis.call('HSETNX', keys.meta, 'format', format)
-if redis.call('HGET', keys.meta, 'format') == '1' then
+local stored = redis.call('HMGET', keys.meta, 'format', 'partitions')
+if stored[2] ~= partitions or tonumber(stored[1]) > tonumber(format) then
+  return { stored[1], stored[2], '' } -- the start is refused, and must leave the data as it is
+elseif stored[1] ~= format then
   redis.call('HSET', keys.meta, 'format', format) -- which only adds to it
 end
 -- Format 1 had its running bulk replays in a set of their own, and a Redis that was raised by its first ordering key still may.
@@ -17,5 +20,4 @@ local all = {}
 for command in pairs(COMMANDS) do
   all[#all + 1] = command
 end
-local stored = redis.call('HMGET', keys.meta, 'format', 'partitions')
-return { stored[1], stored[2], obstacleTo(all) or '' }
+return { format, partitions, obstacleTo(all) or '' }

@@ -1,9 +1,11 @@
 package dev.waybill.boot;
 
+import com.rabbitmq.client.impl.MicrometerMetricsCollector;
 import dev.waybill.config.WaybillHealth;
 import dev.waybill.listener.ListenerContainers;
 import dev.waybill.listener.ListenerContainers.ManualContainer;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import org.springframework.amqp.rabbit.listener.RabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.boot.amqp.autoconfigure.ConnectionFactoryCustomizer;
@@ -28,8 +30,7 @@ class ServiceConfiguration {
     /** In place of Spring Boot's metrics, which measure only its own connection, one that nothing in the service uses. */
     @Bean
     ConnectionFactoryCustomizer measureWaybillsConnections(MeterRegistry meters) {
-        var collector = new com.rabbitmq.client.impl.MicrometerMetricsCollector(
-                meters, "rabbitmq", io.micrometer.core.instrument.Tags.of("name", "rabbit"));
+        var collector = new MicrometerMetricsCollector(meters, "rabbitmq", Tags.of("name", "rabbit"));
         return client -> client.setMetricsCollector(collector);
     }
 

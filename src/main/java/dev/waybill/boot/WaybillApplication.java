@@ -2,6 +2,7 @@ package dev.waybill.boot;
 
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.amqp.autoconfigure.metrics.RabbitMetricsAutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 
@@ -10,7 +11,7 @@ import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
         proxyBeanMethods = false,
         scanBasePackages = "dev.waybill",
         exclude = RabbitMetricsAutoConfiguration.class)
-@org.springframework.boot.autoconfigure.AutoConfigurationPackage(basePackages = "dev.waybill")
+@AutoConfigurationPackage(basePackages = "dev.waybill")
 @ConfigurationPropertiesScan("dev.waybill")
 public class WaybillApplication {
 

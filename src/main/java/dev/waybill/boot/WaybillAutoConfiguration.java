@@ -15,7 +15,7 @@ public final class WaybillAutoConfiguration {
 
     WaybillAutoConfiguration() {}
 
-    /** Each package lists its own beans. They are named as text so that they need not be public. */
+    /** A package with many beans lists them itself. They are named as text so that they need not be public. */
     static final class Parts implements ImportSelector {
 
         private static final List<String> ALWAYS = List.of(
@@ -29,12 +29,13 @@ public final class WaybillAutoConfiguration {
                 "order.OrderConfiguration",
                 "database.DatabaseConfiguration",
                 "webhook.WebhookRegistrar",
-                "tracking.TrackingConfiguration",
+                "tracking.Waybills",
+                "tracking.FirstVerdicts",
                 "operations.OperationsConfiguration",
                 "client.WaybillTemplate",
-                "listener.ListenerConfiguration",
+                "listener.ListenerRouting",
+                "listener.ListenerContainers",
                 "http.access.AccessConfiguration",
-                "http.arrival.ArrivalSettingsConfiguration",
                 "http.mount.MountConfiguration");
         private static final List<String> WITH_ACTUATOR = List.of("config.WaybillHealth", "tracking.OutboxEndpoint");
 

@@ -10,6 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.util.RawValue;
 
 /**
  * A message to send, with the fields of {@code POST /api/messages}. It is immutable: each {@code with…} gives a copy.
@@ -114,7 +115,7 @@ public final class OutgoingMessage {
             if (payload instanceof byte[] bytes) {
                 json.put("payloadBase64", bytes);
             } else {
-                json.put("payload", new tools.jackson.databind.util.RawValue(applications.writeValueAsString(payload)));
+                json.put("payload", new RawValue(applications.writeValueAsString(payload)));
             }
             return JsonMapper.shared().writeValueAsBytes(json);
         } catch (JacksonException e) {

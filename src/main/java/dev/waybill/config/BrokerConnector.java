@@ -3,6 +3,8 @@ package dev.waybill.config;
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.impl.CredentialsProvider;
+import com.rabbitmq.client.impl.CredentialsRefreshService;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -56,11 +58,9 @@ public final class BrokerConnector implements SmartLifecycle {
                 address.getAddresses().stream().map(BrokerConnector::nameOf).toList();
         var configurer = new RabbitConnectionFactoryBeanConfigurer(application, settings, address, bundles);
         if (!where.hasOwnAddress()) {
+            application.getBeanProvider(CredentialsProvider.class).ifUnique(configurer::setCredentialsProvider);
             application
-                    .getBeanProvider(com.rabbitmq.client.impl.CredentialsProvider.class)
-                    .ifUnique(configurer::setCredentialsProvider);
-            application
-                    .getBeanProvider(com.rabbitmq.client.impl.CredentialsRefreshService.class)
+                    .getBeanProvider(CredentialsRefreshService.class)
                     .ifUnique(configurer::setCredentialsRefreshService);
         }
         var made = new BundledTlsFactoryBean(address.getSslBundle());

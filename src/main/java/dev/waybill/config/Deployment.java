@@ -1,6 +1,7 @@
 package dev.waybill.config;
 
 import java.util.List;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
 /**
@@ -13,8 +14,7 @@ import org.springframework.core.env.Environment;
 public record Deployment(String namespace, boolean hasDefaultNamespace, String name, List<String> brokers) {
 
     static Deployment of(Environment environment, BrokerConnector broker) {
-        var namespace = org.springframework.boot.context.properties.bind.Binder.get(environment)
-                .bind("waybill.namespace", String.class);
+        var namespace = Binder.get(environment).bind("waybill.namespace", String.class);
         return new Deployment(
                 namespace.orElseGet(() -> "waybill"),
                 !namespace.isBound(),

@@ -2,6 +2,7 @@ package dev.waybill.config;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waybill.message.Refusal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+import org.springframework.scheduling.support.TaskUtils;
 
 /**
  * Runs Waybill's {@code @Scheduled} methods, with a thread for each, so that one that waits holds up no other.
@@ -42,6 +44,7 @@ public final class Schedules implements SmartLifecycle {
         pool.setPoolSize(methods.getScheduledTasks().size());
         pool.setThreadNamePrefix("waybill-schedule-");
         pool.setDaemon(true);
+        pool.setErrorHandler(Schedules::logUnlessRedisIsAway);
         pool.setWaitForTasksToCompleteOnShutdown(true);
         pool.setAwaitTerminationSeconds(SECONDS_TO_FINISH);
         pool.initialize();
@@ -69,6 +72,13 @@ public final class Schedules implements SmartLifecycle {
     @Override
     public int getPhase() {
         return 400;
+    }
+
+    /** An outage is logged once, as a {@link Trouble}, and the next pass finds the same work. */
+    private static void logUnlessRedisIsAway(Throwable failure) {
+        if (!Refusal.is(Refusal.Reason.UNAVAILABLE, failure)) {
+            TaskUtils.LOG_AND_SUPPRESS_ERROR_HANDLER.handleError(failure);
+        }
     }
 
     private static List<String> scheduledBeans(ConfigurableListableBeanFactory beans) {

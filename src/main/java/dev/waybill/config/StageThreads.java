@@ -2,6 +2,7 @@ package dev.waybill.config;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +43,7 @@ public final class StageThreads {
     }
 
     /** For an executor whose threads do not keep the program alive. */
-    public static java.util.concurrent.ThreadFactory named(String prefix) {
+    public static ThreadFactory named(String prefix) {
         CustomizableThreadFactory threads = new CustomizableThreadFactory(prefix);
         threads.setDaemon(true);
         return threads;

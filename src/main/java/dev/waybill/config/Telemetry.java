@@ -9,11 +9,16 @@ import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.Kind;
 import io.micrometer.observation.transport.ReceiverContext;
+import io.micrometer.tracing.TraceContext;
 import io.micrometer.tracing.Tracer;
 import io.micrometer.tracing.propagation.Propagator;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
 
 /**
@@ -25,22 +30,53 @@ import org.springframework.beans.factory.BeanFactory;
 public record Telemetry(
         MeterRegistry meters, ObservationRegistry observations, Supplier<Map<String, String>> currentTrace) {
 
+    private static final String BROKEN = "An observation handler has thrown. The message goes on";
+    private static final Logger log = LoggerFactory.getLogger(Telemetry.class);
+
     /** Starts the observation {@code waybill.<operation>} in the message's trace, or in a new one if it has none. */
-    public Observation observe(String operation, Kind kind, String destination, Message message) {
+    public Span observe(String operation, Kind kind, String destination, Message message) {
         // A publish has its parent in the headers too, since it may be a resend on another instance.
         ReceiverContext<Message> context = new ReceiverContext<>(Message::header, kind);
         context.setCarrier(message);
-        return Observation.createNotStarted("waybill." + operation, () -> context, observations)
-                .contextualName(operation + " " + destination)
-                .lowCardinalityKeyValue("messaging.destination.name", destination)
-                .highCardinalityKeyValue("messaging.system", "rabbitmq")
-                .highCardinalityKeyValue("messaging.message.id", requireNonNullElse(message.id(), ""))
-                .start();
+        try {
+            return new Span(Observation.createNotStarted("waybill." + operation, () -> context, observations)
+                    .contextualName(operation + " " + destination)
+                    .lowCardinalityKeyValue("messaging.destination.name", destination)
+                    .highCardinalityKeyValue("messaging.system", "rabbitmq")
+                    .highCardinalityKeyValue("messaging.message.id", requireNonNullElse(message.id(), ""))
+                    .start());
+        } catch (RuntimeException e) {
+            log.warn(BROKEN, e);
+            return new Span(Observation.NOOP);
+        }
     }
 
-    /** Without the exception itself, whose text may quote the payload. */
-    public static void markFailed(Observation observation) {
-        observation.error(new AttemptFailed());
+    /** An observation that has started. */
+    public record Span(Observation observation) {
+
+        /** Makes it the calling thread's, until the result is run. */
+        public Runnable enter() {
+            List<Observation.Scope> opened = new ArrayList<>(1);
+            unharmed(() -> opened.add(observation.openScope()));
+            return () -> opened.forEach(scope -> unharmed(scope::close));
+        }
+
+        /** A failure goes without its exception, whose text may quote the payload. */
+        public void end(boolean failed) {
+            if (failed) {
+                unharmed(() -> observation.error(new AttemptFailed()));
+            }
+            unharmed(observation::stop);
+        }
+    }
+
+    /** Each step calls the application's observation handlers, which must not decide what becomes of a message. */
+    private static void unharmed(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            log.warn(BROKEN, e);
+        }
     }
 
     private static final class AttemptFailed extends RuntimeException {
@@ -65,8 +101,7 @@ public record Telemetry(
         @Override
         public Map<String, String> get() {
             Map<String, String> headers = new HashMap<>();
-            io.micrometer.tracing.TraceContext current =
-                    tracer.currentTraceContext().context();
+            TraceContext current = tracer.currentTraceContext().context();
             if (current != null) {
                 propagator.inject(current, headers, (unused, name, value) -> headers.put(name, value));
                 // Baggage is the caller's own data, of any size.

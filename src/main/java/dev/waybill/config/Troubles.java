@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.util.function.SingletonSupplier;
@@ -64,8 +65,7 @@ public final class Troubles {
         });
         now.forEach((name, trouble) -> {
             if (!logged.containsKey(name)) {
-                log.atLevel(trouble.level().isDown() ? org.slf4j.event.Level.ERROR : org.slf4j.event.Level.WARN)
-                        .log(trouble.problemAndCure());
+                log.atLevel(trouble.level().isDown() ? Level.ERROR : Level.WARN).log(trouble.problemAndCure());
             }
         });
         logged = now;

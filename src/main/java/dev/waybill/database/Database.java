@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataAccessResourceFailureException;
+import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 
@@ -114,7 +116,7 @@ final class Database {
         /** For a row that somebody else has locked. Well within the time of the forwarder's lock. */
         private static final int SECONDS_TO_WRITE = 3;
 
-        <T> List<T> query(String sql, org.springframework.jdbc.core.RowMapper<T> row, @Nullable Object... arguments) {
+        <T> List<T> query(String sql, RowMapper<T> row, @Nullable Object... arguments) {
             return asReadCommitted(() -> jdbc.query(sql, row, arguments));
         }
 
@@ -132,7 +134,7 @@ final class Database {
                 if (dialect != Dialect.H2) {
                     statement.setQueryTimeout(SECONDS_TO_WRITE);
                 }
-                new org.springframework.jdbc.core.ArgumentPreparedStatementSetter(arguments).setValues(statement);
+                new ArgumentPreparedStatementSetter(arguments).setValues(statement);
             }));
         }
 

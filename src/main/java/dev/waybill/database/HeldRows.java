@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.springframework.dao.TransientDataAccessException;
 
 /**
  * The rows that stay behind a refused row of their ordering key, or for which the outbox has no room in that key's line.
@@ -124,7 +125,7 @@ final class HeldRows {
             known.remove(line);
             try {
                 release(session, line, renewLock);
-            } catch (org.springframework.dao.TransientDataAccessException locked) {
+            } catch (TransientDataAccessException locked) {
                 lockedAt.put(line, System.nanoTime());
             }
         }

@@ -16,6 +16,7 @@ import dev.waybill.message.Require;
 import io.micrometer.core.instrument.Counter;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -25,6 +26,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -125,7 +127,7 @@ final class InboxTransactions implements HandlerTransactions {
                     committed.set(status == STATUS_COMMITTED);
                 }
             });
-            Connection connection = org.springframework.jdbc.datasource.DataSourceUtils.getConnection(database.source);
+            Connection connection = DataSourceUtils.getConnection(database.source);
             ended.orTimeout(timeLeft.plus(GRACE).toMillis(), MILLISECONDS).exceptionallyAsync(overdue -> {
                 Database.abort(connection);
                 return false;
@@ -186,7 +188,7 @@ final class InboxTransactions implements HandlerTransactions {
                 return key == null
                         || requireNonNull(jdbc.execute(
                                 "insert into waybill_inbox (delivery) values (?)" + dialect.unlessPresent(),
-                                (java.sql.PreparedStatement insert) -> {
+                                (PreparedStatement insert) -> {
                                     insert.setQueryTimeout(SECONDS_TO_WAIT_FOR_ANOTHER_RUN);
                                     insert.setString(1, key);
                                     return insert.executeUpdate() == 1;

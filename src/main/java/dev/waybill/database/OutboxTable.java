@@ -21,6 +21,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.dao.TransientDataAccessException;
 import org.springframework.jdbc.BadSqlGrammarException;
 
 /** The forwarder's statements on {@code waybill_outbox}. A row that makes one fail is skipped, so that the others go on. */
@@ -128,7 +130,7 @@ record OutboxTable(Session session, SkippedRows skipped) {
     private List<Row> smallOnesWhole(long small) {
         try {
             return session.query(SELECT + first(GROUP), OutboxTable::read, small);
-        } catch (org.springframework.dao.DataIntegrityViolationException someRowIsUnreadable) {
+        } catch (DataIntegrityViolationException someRowIsUnreadable) {
             return session.query(
                     "select id, default_id from waybill_outbox where " + first(GROUP),
                     (row, index) -> new Row(row.getLong(1), row.getString(2), Map.of(), 0, null, null));
@@ -140,7 +142,7 @@ record OutboxTable(Session session, SkippedRows skipped) {
         try {
             return session.query(
                     SELECT + "id = ? and default_id = ?", OutboxTable::read, largest, row.number(), row.defaultId());
-        } catch (org.springframework.dao.DataIntegrityViolationException e) {
+        } catch (DataIntegrityViolationException e) {
             return List.of(new Row(row.number(), row.defaultId(), Map.of(), 0, null, Outages.describe(e)));
         }
     }
@@ -210,9 +212,8 @@ record OutboxTable(Session session, SkippedRows skipped) {
                     statement.accept(rows);
                 }
             } catch (DataAccessException e) {
-                boolean timedOut = e instanceof org.springframework.dao.TransientDataAccessException
-                        && !Outages.isOne(e)
-                        && !Outages.isReadOnly(e);
+                boolean timedOut =
+                        e instanceof TransientDataAccessException && !Outages.isOne(e) && !Outages.isReadOnly(e);
                 if (!(timedOut || isOneRowsFault(e)) || lines.size() >= MOST) {
                     throw e;
                 }
@@ -233,7 +234,7 @@ record OutboxTable(Session session, SkippedRows skipped) {
             return !(Outages.isOne(e)
                     || Outages.isReadOnly(e)
                     || e instanceof BadSqlGrammarException
-                    || e instanceof org.springframework.dao.TransientDataAccessException);
+                    || e instanceof TransientDataAccessException);
         }
 
         /** Now and then, gives all rows that are not locked another try. */

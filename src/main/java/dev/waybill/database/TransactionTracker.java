@@ -17,6 +17,7 @@ import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -170,7 +171,7 @@ public final class TransactionTracker implements BeanPostProcessor, TransactionE
         Instant deadline = Instant.now().plus(time);
         for (Object resource :
                 TransactionSynchronizationManager.getResourceMap().values()) {
-            if (resource instanceof org.springframework.transaction.support.ResourceHolderSupport holder
+            if (resource instanceof ResourceHolderSupport holder
                     && (!holder.hasTimeout()
                             || deadline.isBefore(
                                     requireNonNull(holder.getDeadline()).toInstant()))) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.swagger.v3.core.converter.AnnotatedType;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.converter.ModelConverterContext;
+import io.swagger.v3.core.util.Json;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.info.Info;
@@ -114,9 +115,7 @@ class ApiDocument {
         public @Nullable Schema resolve(
                 AnnotatedType type, ModelConverterContext context, Iterator<ModelConverter> chain) {
             Schema resolved = chain.hasNext() ? chain.next().resolve(type, context, chain) : null;
-            Class<?> raw = io.swagger.v3.core.util.Json.mapper()
-                    .constructType(type.getType())
-                    .getRawClass();
+            Class<?> raw = Json.mapper().constructType(type.getType()).getRawClass();
             if (resolved != null && raw.isRecord() && raw.getName().startsWith("dev.waybill.")) {
                 String reference = resolved.get$ref();
                 Schema model = reference == null

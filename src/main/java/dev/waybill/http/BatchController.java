@@ -9,12 +9,15 @@ import dev.waybill.message.Refusal;
 import dev.waybill.message.Submission;
 import dev.waybill.outbox.Outbox;
 import dev.waybill.outbox.Outbox.Acceptance;
+import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.ArraySchema;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,7 +38,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Takes many messages in one request. Each has its own result, and one that is refused holds back only later ones with its ordering key. */
 @RestController
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Publish")
+@Tag(name = "Publish")
 class BatchController {
 
     record BatchResults(long accepted, long rejected, List<BatchResult> results) {}
@@ -61,7 +64,7 @@ class BatchController {
 
     @PostMapping("/api/batches")
     @Operation(summary = "Publish many messages")
-    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+    @RequestBody(
             required = true,
             content = {
                 @Content(
@@ -87,7 +90,7 @@ class BatchController {
 
     /** Each event becomes a message in structured mode. The OpenAPI document has this as a part of the raw route. */
     @PostMapping(path = RawPublishController.PATH, consumes = EventDrafts.BATCH, params = "!routingKey")
-    @io.swagger.v3.oas.annotations.Hidden
+    @Hidden
     ResponseEntity<BatchResults> publishEvents(
             @PathVariable String exchange, RawPublishController.RawQuery query, HttpServletRequest request)
             throws IOException {

@@ -5,6 +5,7 @@ import dev.waybill.message.Page;
 import dev.waybill.order.KeyLines;
 import dev.waybill.order.KeyLines.BlockedKey;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -13,7 +14,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Shows the ordering keys that wait for an operator. */
 @RestController
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Messages")
+@Tag(name = "Messages")
 class BlockedKeyController {
 
     private final KeyLines lines;

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.waybill.deadletter.DeadLetter;
 import dev.waybill.deadletter.DeadLetterReplay;
 import dev.waybill.deadletter.DeadLetters;
-import dev.waybill.http.MendingReader.MendingDocs;
 import dev.waybill.http.MessageContents.DownloadRouteDocs;
 import dev.waybill.http.access.Callers;
 import dev.waybill.message.Mending;
@@ -15,10 +14,11 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
@@ -34,7 +34,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** Browses, replays and discards dead letters. */
 @RestController
 @RequestMapping("/api/dead-letters")
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Dead letters")
+@Tag(name = "Dead letters")
 class DeadLetterController {
 
     /** A page, and how many dead letters still wait on the broker; null while it cannot be asked, and for a limited token. */
@@ -50,13 +50,22 @@ class DeadLetterController {
             @Schema(description = "The last failure; null for any role but an operator") @Nullable
             String trace) {}
 
+    /** The optional body of a replay, for the OpenAPI document. */
+    @Schema(description = "Sends a mended copy under a new id. What is not given is kept")
+    record DeadLetterMending(
+            @Nullable Object payload,
+            @Nullable String payloadBase64,
+
+            @Schema(description = "Replaces all of its own headers") @Nullable
+            Map<String, Object> headers) {}
+
     private final DeadLetters letters;
     private final DeadLetterReplay replays;
     private final MendedReplays mended;
 
-    private final MendingReader reader;
+    private final MessageReader reader;
 
-    DeadLetterController(DeadLetters letters, DeadLetterReplay replays, MendedReplays mended, MendingReader reader) {
+    DeadLetterController(DeadLetters letters, DeadLetterReplay replays, MendedReplays mended, MessageReader reader) {
 
         this.mended = mended;
 
@@ -94,25 +103,22 @@ class DeadLetterController {
     @ResponseStatus(HttpStatus.ACCEPTED)
     @Operation(
             summary = "Send a dead letter back to the queue that failed, with a fresh budget; or a mended copy of it")
-    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+    @RequestBody(
             content =
                     @Content(
                             mediaType = "application/json",
-                            schema = @Schema(implementation = MendingDocs.OfDeadLetter.class),
+                            schema = @Schema(implementation = DeadLetterMending.class),
                             examples = @ExampleObject("{}")))
-    DeadLetter replayDeadLetter(@PathVariable String key, HttpServletRequest request) throws IOException {
+    DeadLetter replayDeadLetter(@PathVariable String key, HttpServletRequest request) {
         letters.requireIn(Callers.scope(), key);
-        try (InputStream body = RequestBodies.open(request)) {
-            Mending mending = reader.mending(body, false);
-            if (!mending.isEmpty()) {
-                DeadLetter.Opened opened = letters.open(key);
-                DeadLetter old = opened.letter();
-                String copy = mended.ofDeadLetter(opened, mending, MendingReader.operator());
-                AuditLog.record(
-                        "mended dead letter", "%s of message %s as %s, in %s".formatted(key, old.id(), copy, mending));
-                return new DeadLetter(
-                        key, copy, old.queue(), old.routingKey(), old.error(), old.attempts(), old.deadAt());
-            }
+        Mending mending = reader.mending(request, false);
+        if (!mending.isEmpty()) {
+            DeadLetter.Opened opened = letters.open(key);
+            DeadLetter old = opened.letter();
+            String copy = mended.ofDeadLetter(opened, mending, reader.operator());
+            AuditLog.record(
+                    "mended dead letter", "%s of message %s as %s, in %s".formatted(key, old.id(), copy, mending));
+            return new DeadLetter(key, copy, old.queue(), old.routingKey(), old.error(), old.attempts(), old.deadAt());
         }
         DeadLetter letter = Refusal.await(replays.replay(key, ""));
         AuditLog.record("replayed dead letter", key + " of message " + letter.id());

@@ -15,6 +15,7 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
@@ -33,7 +34,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** Starts, shows and cancels bulk discards. */
 @RestController
 @RequestMapping("/api/discards")
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Discards")
+@Tag(name = "Discards")
 class DiscardController {
 
     /** A bulk discard and its progress, with the fields of a {@link Replay}. */

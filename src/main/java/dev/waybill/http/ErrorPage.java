@@ -3,6 +3,7 @@ package dev.waybill.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.message.Text;
+import io.swagger.v3.oas.annotations.Hidden;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URI;
@@ -16,7 +17,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.util.UriUtils;
 
 /** Makes problem documents of the errors that arise outside a controller, such as those of access control. */
-@io.swagger.v3.oas.annotations.Hidden
+@Hidden
 @RestController
 class ErrorPage implements ErrorController {
 

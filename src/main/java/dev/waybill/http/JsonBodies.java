@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.ResolvableType;
+import org.springframework.http.HttpInputMessage;
+import org.springframework.http.HttpOutputMessage;
 import org.springframework.http.MediaType;
+import org.springframework.http.converter.HttpMessageConverter;
 import org.springframework.http.converter.HttpMessageConverters;
 import org.springframework.http.converter.json.JacksonJsonHttpMessageConverter;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
@@ -32,8 +35,7 @@ import tools.jackson.databind.json.JsonMapper;
 class JsonBodies implements WebMvcConfigurer {
 
     /** Spring's own converter sends a chunk and then an end, which costs about as much as taking the message. */
-    private static final class WaybillInOnePiece
-            implements org.springframework.http.converter.HttpMessageConverter<Waybill> {
+    private static final class WaybillInOnePiece implements HttpMessageConverter<Waybill> {
 
         private final JsonMapper json;
 
@@ -53,9 +55,7 @@ class JsonBodies implements WebMvcConfigurer {
         }
 
         @Override
-        public void write(
-                Waybill waybill, @Nullable MediaType mediaType, org.springframework.http.HttpOutputMessage answer)
-                throws IOException {
+        public void write(Waybill waybill, @Nullable MediaType mediaType, HttpOutputMessage answer) throws IOException {
             byte[] body = json.writeValueAsBytes(waybill);
             answer.getHeaders().setContentType(MediaType.APPLICATION_JSON);
             answer.getHeaders().setContentLength(body.length);
@@ -68,7 +68,7 @@ class JsonBodies implements WebMvcConfigurer {
         }
 
         @Override
-        public Waybill read(Class<? extends Waybill> type, org.springframework.http.HttpInputMessage request) {
+        public Waybill read(Class<? extends Waybill> type, HttpInputMessage request) {
             throw new UnsupportedOperationException("no route takes a waybill");
         }
     }

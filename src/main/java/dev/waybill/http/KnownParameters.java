@@ -7,10 +7,12 @@ import dev.waybill.message.Submission;
 import dev.waybill.message.Text;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.lang.reflect.Parameter;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -49,10 +51,10 @@ class KnownParameters implements HandlerInterceptor, WebMvcConfigurer {
         return true;
     }
 
-    private static Stream<String> namesOf(java.lang.reflect.Parameter parameter) {
+    private static Stream<String> namesOf(Parameter parameter) {
         if (parameter.getType().isRecord()
                 && parameter.getType() != Submission.class
-                && !parameter.isAnnotationPresent(org.springframework.web.bind.annotation.RequestBody.class)) {
+                && !parameter.isAnnotationPresent(RequestBody.class)) {
             return Stream.of(parameter.getType().getRecordComponents()).map(RecordComponent::getName);
         }
         return parameter.isAnnotationPresent(RequestParam.class) ? Stream.of(parameter.getName()) : Stream.empty();

@@ -1,6 +1,5 @@
 package dev.waybill.http;
 
-import dev.waybill.http.MendingReader.MendingDocs;
 import dev.waybill.http.MessageContents.DownloadRouteDocs;
 import dev.waybill.http.access.Callers;
 import dev.waybill.message.Mending;
@@ -19,10 +18,11 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
@@ -39,7 +39,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** Looks up messages, and replays and discards those that the outbox still holds. */
 @RestController
 @RequestMapping("/api/messages")
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Messages")
+@Tag(name = "Messages")
 class MessageController {
 
     private enum State {
@@ -50,14 +50,25 @@ class MessageController {
         DISCARDED
     }
 
+    /** The optional body of a replay, for the OpenAPI document. */
+    @Schema(description = "Sends a mended copy under a new id. What is not given is kept")
+    record ParkedMending(
+            @Nullable Object payload,
+            @Nullable String payloadBase64,
+
+            @Schema(description = "Replaces all of its own headers") @Nullable
+            Map<String, Object> headers,
+
+            @Nullable String routingKey) {}
+
     private final Waybills waybills;
     private final Unsent outbox;
     private final Waits waits;
     private final MendedReplays mended;
 
-    private final MendingReader reader;
+    private final MessageReader reader;
 
-    MessageController(Waybills waybills, Unsent outbox, Waits waits, MendedReplays mended, MendingReader reader) {
+    MessageController(Waybills waybills, Unsent outbox, Waits waits, MendedReplays mended, MessageReader reader) {
 
         this.waits = waits;
         this.mended = mended;
@@ -141,21 +152,19 @@ class MessageController {
     @PostMapping("/{id}/replay")
     @ResponseStatus(HttpStatus.ACCEPTED)
     @Operation(summary = "Send a parked message again, with a fresh budget; or a mended copy of it")
-    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+    @RequestBody(
             content =
                     @Content(
                             mediaType = "application/json",
-                            schema = @Schema(implementation = MendingDocs.OfParked.class),
+                            schema = @Schema(implementation = ParkedMending.class),
                             examples = @ExampleObject("{}")))
-    Waybill replayMessage(@PathVariable String id, HttpServletRequest request) throws IOException {
+    Waybill replayMessage(@PathVariable String id, HttpServletRequest request) {
         requireInScope(id);
-        try (InputStream body = RequestBodies.open(request)) {
-            Mending mending = reader.mending(body, true);
-            if (!mending.isEmpty()) {
-                String copy = mended.ofParked(id, mending, MendingReader.operator());
-                AuditLog.record("mended message", "%s as %s, in %s".formatted(id, copy, mending));
-                return getMessage(copy);
-            }
+        Mending mending = reader.mending(request, true);
+        if (!mending.isEmpty()) {
+            String copy = mended.ofParked(id, mending, reader.operator());
+            AuditLog.record("mended message", "%s as %s, in %s".formatted(id, copy, mending));
+            return getMessage(copy);
         }
         Refusal.await(outbox.replay(id, ""));
         AuditLog.record("replayed message", id);

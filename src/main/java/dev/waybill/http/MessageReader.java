@@ -1,16 +1,19 @@
 package dev.waybill.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.config.Telemetry;
 import dev.waybill.http.PublishRouteDocs.NewMessage;
 import dev.waybill.http.access.Callers;
 import dev.waybill.http.access.PublishRights;
 import dev.waybill.message.Limits;
+import dev.waybill.message.Mending;
 import dev.waybill.message.MessageDraft;
 import dev.waybill.message.MessageInput;
 import dev.waybill.message.Refusal;
 import dev.waybill.message.Submission;
+import dev.waybill.operations.MendedReplays;
 import dev.waybill.outbox.Outbox;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.InputStream;
@@ -87,5 +90,15 @@ final class MessageReader implements HandlerMethodArgumentResolver, WebMvcConfig
 
     Submission check(MessageDraft draft) {
         return input.check(rights.get().apply(draft), trace.get());
+    }
+
+    /** What the request for a replay wants changed. The body may be empty, and whatever its content type says, it is JSON. */
+    Mending mending(HttpServletRequest request, boolean withRoutingKey) {
+        return Mending.read(input, RequestBodies.open(request), withRoutingKey);
+    }
+
+    MendedReplays.Operator operator() {
+        PublishRights caller = rights.get();
+        return new MendedReplays.Operator(requireNonNullElse(caller.name(), ""), caller.idPrefix());
     }
 }

@@ -4,12 +4,13 @@ import dev.waybill.http.access.Callers;
 import dev.waybill.message.Page;
 import dev.waybill.message.TextValues;
 import dev.waybill.operations.BulkJobs.ReplaySource;
-import dev.waybill.operations.FailureGroups;
+import dev.waybill.operations.FailedMessages;
 import dev.waybill.operations.Overviews;
 import dev.waybill.operations.Overviews.Overview;
 import dev.waybill.operations.Rates;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
@@ -21,17 +22,17 @@ import org.springframework.web.bind.annotation.RestController;
 /** The summaries behind the console's first pages. */
 @RestController
 @RequestMapping("/api")
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Overview")
+@Tag(name = "Overview")
 class OverviewController {
 
     private final Overviews overviews;
     private final Rates rates;
-    private final FailureGroups groups;
+    private final FailedMessages failed;
 
-    OverviewController(Overviews overviews, Rates rates, FailureGroups groups) {
+    OverviewController(Overviews overviews, Rates rates, FailedMessages failed) {
         this.overviews = overviews;
         this.rates = rates;
-        this.groups = groups;
+        this.failed = failed;
     }
 
     @GetMapping("/overview")
@@ -57,12 +58,12 @@ class OverviewController {
 
     @GetMapping("/failures")
     @Operation(summary = "Count parked messages or dead letters by queue and cause")
-    Page<FailureGroups.Group> countFailures(
+    Page<FailedMessages.Group> countFailures(
             @Parameter(required = true, example = "dead-letters") @RequestParam(required = false) @Nullable
                     String source,
             @ParameterObject FilterParameters filters,
             @RequestParam(required = false) @Nullable String cursor) {
-        return groups.count(
+        return failed.groups(
                 TextValues.choice("source", source, ReplaySource.class),
                 filters.selection(),
                 new PageParameters(cursor, null).cursor());

@@ -9,6 +9,7 @@ import dev.waybill.outbox.Outbox;
 import dev.waybill.outbox.Outbox.Acceptance;
 import dev.waybill.tracking.FirstVerdicts;
 import dev.waybill.tracking.Waybill;
+import io.swagger.v3.oas.annotations.Hidden;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.time.Duration;
@@ -28,7 +29,7 @@ import org.springframework.web.bind.annotation.RestController;
  * held until the first verdict, on no thread. That costs a second dispatch, which other requests are spared.
  */
 @RestController
-@io.swagger.v3.oas.annotations.Hidden
+@Hidden
 class PreferWaitController {
     private static final Pattern WAIT = Pattern.compile("(?i)(?:^|[,;])\\s*wait\\s*=\\s*\"?(\\d{1,9})");
     private static final int LONGEST_WAIT_SECONDS = 30;

@@ -12,6 +12,8 @@ import io.swagger.v3.oas.annotations.media.ArraySchema;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Takes a message whose body is the request's own, or a CloudEvent. */
 @RestController
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Publish")
+@Tag(name = "Publish")
 class RawPublishController {
     static final String PATH = "/api/exchanges/{exchange}/messages";
 
@@ -71,7 +73,7 @@ class RawPublishController {
     @PublishRouteDocs
     // For each operation x, a generated TypeScript client has a method xRaw, so this one cannot be publishRaw.
     @Operation(operationId = "publishBody", summary = "Publish the request's body as it is, or CloudEvents")
-    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+    @RequestBody(
             content = {
                 @Content(
                         mediaType = "text/plain",

@@ -14,6 +14,7 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpHeaders;
@@ -30,7 +31,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** Starts, shows and cancels bulk replays. */
 @RestController
 @RequestMapping("/api/replays")
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Replays")
+@Tag(name = "Replays")
 class ReplayController {
 
     private final BulkJobs jobs;

@@ -1,5 +1,6 @@
 package dev.waybill.http;
 
+import org.apache.tomcat.util.http.InvalidParameterException;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
 import org.springframework.context.annotation.Bean;
@@ -29,7 +30,7 @@ class TomcatParameters {
     }
 
     @ExceptionHandler
-    ResponseEntity<ProblemDetail> unreadable(org.apache.tomcat.util.http.InvalidParameterException cause) {
+    ResponseEntity<ProblemDetail> unreadable(InvalidParameterException cause) {
         return ProblemAnswers.unreadable(cause);
     }
 }

@@ -6,7 +6,7 @@ import dev.waybill.config.Telemetry;
 import dev.waybill.inbox.InboxStore.Admission;
 import dev.waybill.message.Message;
 import dev.waybill.message.Text;
-import io.micrometer.observation.Observation;
+import io.micrometer.observation.transport.Kind;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import org.slf4j.MDC;
@@ -26,18 +26,18 @@ public interface Handler {
     static Handler observed(String queue, Telemetry telemetry, ThrowingConsumer<Admission> work) {
         return admission -> {
             Message message = admission.delivery().queued().message();
-            Observation observation =
-                    telemetry.observe("process", io.micrometer.observation.transport.Kind.CONSUMER, queue, message);
+            Telemetry.Span span = telemetry.observe("process", Kind.CONSUMER, queue, message);
             MDC.put("messageId", Text.oneLine(requireNonNullElse(message.id(), "")));
-            try (Observation.Scope unused = observation.openScope()) {
+            Runnable leave = span.enter();
+            boolean failed = true;
+            try {
                 work.acceptWithException(admission);
+                failed = false;
                 return true;
-            } catch (Exception | Error thrown) {
-                Telemetry.markFailed(observation);
-                throw thrown;
             } finally {
+                leave.run();
                 MDC.remove("messageId");
-                observation.stop();
+                span.end(failed);
             }
         };
     }

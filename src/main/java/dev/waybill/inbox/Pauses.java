@@ -1,7 +1,6 @@
 package dev.waybill.inbox;
 
 import dev.waybill.config.Schedules;
-import dev.waybill.message.Refusal;
 import dev.waybill.redis.Partitions;
 import dev.waybill.redis.Script;
 import dev.waybill.redis.Store;
@@ -39,7 +38,7 @@ public final class Pauses {
         return store.ask(PAUSED, Partitions.FIRST).fields().all();
     }
 
-    /** False too until Redis has been read once. */
+    /** False too until Redis has been read once. While Redis is away nobody can pause or resume, so the last reading holds. */
     boolean mayRun(String queue) {
         Set<String> paused = lastSeen;
         return paused != null && !paused.contains(queue);
@@ -47,10 +46,6 @@ public final class Pauses {
 
     @Scheduled(fixedDelay = 300, scheduler = Schedules.NAME)
     void refresh() {
-        try {
-            lastSeen = Set.copyOf(reasons().keySet());
-        } catch (Refusal redisIsAway) {
-            // Nobody can pause or resume meanwhile, so what was last seen still holds.
-        }
+        lastSeen = Set.copyOf(reasons().keySet());
     }
 }

@@ -11,6 +11,7 @@ import com.rabbitmq.client.MalformedFrameException;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.config.Trouble;
 import dev.waybill.config.Troubles;
+import dev.waybill.inbox.Subscriptions.SubscriptionConnector;
 import dev.waybill.message.Message;
 import dev.waybill.message.Text;
 import dev.waybill.rabbit.Topology;

@@ -6,7 +6,9 @@ import dev.waybill.message.ContentEncoding;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.support.converter.MessageConversionException;
 import org.springframework.amqp.support.converter.MessageConverter;
@@ -33,9 +35,9 @@ final class JsonParameters implements MessageConverter {
     }
 
     @Override
-    public Object fromMessage(org.springframework.amqp.core.Message message) {
+    public Object fromMessage(Message message) {
         Type type = message.getMessageProperties().getInferredArgumentType();
-        if (type == null || type == byte[].class || type == org.springframework.amqp.core.Message.class) {
+        if (type == null || type == byte[].class || type == Message.class) {
             return message.getBody();
         }
         ContentEncoding encoding =
@@ -68,14 +70,14 @@ final class JsonParameters implements MessageConverter {
     private static String text(byte[] body, Charset charset) {
         try {
             return charset.newDecoder().decode(ByteBuffer.wrap(body)).toString();
-        } catch (java.nio.charset.CharacterCodingException e) {
+        } catch (CharacterCodingException e) {
             throw new MessageConversionException(
                     "the body is not text in " + charset + "; name its charset in the content type, or take a byte[]");
         }
     }
 
     @Override
-    public org.springframework.amqp.core.Message toMessage(Object reply, MessageProperties properties) {
+    public Message toMessage(Object reply, MessageProperties properties) {
         throw new MessageConversionException("listeners do not reply");
     }
 }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.core.Queue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.listener.AbstractRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint;
@@ -27,7 +28,7 @@ final class ListenerRules {
     static List<String> queueNames(AbstractRabbitListenerEndpoint endpoint) {
         return Stream.concat(
                         endpoint.getQueueNames().stream(),
-                        endpoint.getQueues().stream().map(org.springframework.amqp.core.Queue::getName))
+                        endpoint.getQueues().stream().map(Queue::getName))
                 .toList();
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.message.Headers.HeaderValues;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +46,7 @@ public final class EventHeaders {
                         Matcher.quoteReplacement(
                                 UTF_8.newDecoder().decode(bytes).toString()));
             }
-        } catch (java.nio.charset.CharacterCodingException e) {
+        } catch (CharacterCodingException e) {
             return null;
         }
         return escapes.appendTail(decoded).toString();

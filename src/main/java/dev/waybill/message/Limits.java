@@ -2,6 +2,7 @@ package dev.waybill.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -14,6 +15,7 @@ import org.springframework.util.unit.DataSize;
  * @param payload the largest body of one message; keep it within the broker's max_message_size
  * @param request the largest HTTP request body
  * @param requestsInProgress the bytes of all request bodies that are being read or stored at once
+ * @param requestTime how long a request may take to arrive, from its first byte to its last
  * @param batch the most messages in one batch
  * @param headers the most headers on one message
  * @param headerBytes the most bytes in the names and values of one message's headers
@@ -24,6 +26,7 @@ public record Limits(
         @DefaultValue("1MB") DataSize payload,
         @DefaultValue("16MB") DataSize request,
         @DefaultValue("48MB") DataSize requestsInProgress,
+        @DefaultValue("60s") Duration requestTime,
         @DefaultValue("1000") int batch,
         @DefaultValue("64") int headers,
         @DefaultValue("16KB") DataSize headerBytes,
@@ -33,11 +36,17 @@ public record Limits(
         Require.between("waybill.limits.request", request.toBytes(), 1, 1 << 29);
         Require.between("waybill.limits.payload", payload.toBytes(), 1, request.toBytes());
         Require.atLeast("waybill.limits.requests-in-progress", requestsInProgress.toBytes(), request.toBytes());
+        Require.between("waybill.limits.request-time", requestTime, Duration.ofSeconds(1), Duration.ofHours(1));
         Require.between("waybill.limits.batch", batch, 1, 100_000);
         Require.between("waybill.limits.headers", headers, 0, 1000);
         // All properties must fit one AMQP frame of 128 KiB, with what dead-lettering adds.
         Require.between("waybill.limits.header-bytes", headerBytes.toBytes(), 0, 96 * 1024);
         Require.between("waybill.limits.json-depth", jsonDepth, 1, 10_000);
+    }
+
+    /** For a value that is read before it is known whether it is a payload. */
+    Limits withAnyPayload() {
+        return new Limits(request, request, requestsInProgress, requestTime, batch, headers, headerBytes, jsonDepth);
     }
 
     public void checkPayload(String field, long bytes) {

@@ -22,16 +22,13 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** What an operator changes in a failed message. What is not given is kept. */
 public final class Mending {
-    @Nullable
-    String routingKey;
+    private @Nullable String routingKey;
 
-    @Nullable
-    PayloadValue payload;
+    private @Nullable PayloadValue payload;
 
-    byte @Nullable [] bytes;
+    private byte @Nullable [] bytes;
 
-    @Nullable
-    Map<String, JsonNode> headers;
+    private @Nullable Map<String, JsonNode> headers;
 
     public boolean isEmpty() {
         return routingKey == null && payload == null && bytes == null && headers == null;
@@ -131,46 +128,34 @@ public final class Mending {
         }
     }
 
-    /** Reads a {@link Mending} from its JSON, within the limits of a new message. */
-    public static final class MendingInput {
-        private final MessageInput input;
-        private final SeriesInput values;
+    /** Reads it from JSON, within the limits of a new message. Only a parked message can be given another routing key. */
+    public static Mending read(MessageInput input, InputStream body, boolean withRoutingKey) {
+        List<String> fields = withRoutingKey
+                ? List.of("payload", "payloadBase64", "headers", "routingKey")
+                : List.of("payload", "payloadBase64", "headers");
+        return input.parse(body, 1, in -> new Mending().fill(input, in, fields)).orElseGet(Mending::new);
+    }
 
-        public MendingInput(MessageInput input) {
-            this.input = input;
-            this.values = new SeriesInput(input);
-        }
+    private Mending fill(MessageInput input, JsonInput in, List<String> fields) {
+        in.forEachField("the body of a replay", field -> {
+            switch (fields.contains(field) ? field : "") {
+                case "routingKey" -> routingKey = in.text(field);
+                case "payload" -> payload = PayloadValue.read(in, input.json, input.limits);
+                case "payloadBase64" -> bytes = in.isNull() ? null : input.base64(in);
+                case "headers" -> headers = in.isNull() ? null : headersAsGiven(input, in);
+                default -> throw JsonInput.unknownField(field, fields);
+            }
+        });
+        return this;
+    }
 
-        /** An empty body changes nothing. Only a parked message can be given another routing key. */
-        public Mending read(InputStream body, boolean withRoutingKey) {
-            return input.parse(body, 1, in -> fields(in, withRoutingKey)).orElseGet(Mending::new);
-        }
-
-        private Mending fields(JsonInput in, boolean withRoutingKey) {
-            List<String> fields = withRoutingKey
-                    ? List.of("payload", "payloadBase64", "headers", "routingKey")
-                    : List.of("payload", "payloadBase64", "headers");
-            Mending mending = new Mending();
-            in.forEachField("the body of a replay", field -> {
-                switch (fields.contains(field) ? field : "") {
-                    case "routingKey" -> mending.routingKey = in.text(field);
-                    case "payload" -> mending.payload = PayloadValue.read(in, input.json, input.limits);
-                    case "payloadBase64" -> mending.bytes = in.isNull() ? null : input.base64(in);
-                    case "headers" -> mending.headers = in.isNull() ? null : headersAsGiven(in);
-                    default -> throw JsonInput.unknownField(field, fields);
-                }
-            });
-            return mending;
-        }
-
-        /** Another publisher's message can have headers of any JSON shape, and they may be given back as they were shown. */
-        private Map<String, JsonNode> headersAsGiven(JsonInput in) {
-            Map<String, JsonNode> headers = new HashMap<>();
-            in.forEachField("headers", name -> {
-                headers.put(name, JsonMapper.shared().readTree(values.valueAsPayload(in)));
-                input.limits.checkHeaderCount(headers.size());
-            });
-            return headers;
-        }
+    /** Another publisher's message can have headers of any JSON shape, and they may be given back as they were shown. */
+    private static Map<String, JsonNode> headersAsGiven(MessageInput input, JsonInput in) {
+        Map<String, JsonNode> headers = new HashMap<>();
+        in.forEachField("headers", name -> {
+            headers.put(name, JsonMapper.shared().readTree(new SeriesInput(input).valueAsPayload(in)));
+            input.limits.checkHeaderCount(headers.size());
+        });
+        return headers;
     }
 }

@@ -37,6 +37,9 @@ public final class MessageInput {
             "deliverAt",
             "orderingKey");
 
+    /** Room for a message that is too deep to be refused alone, while the rest of its batch goes on. */
+    private static final int DEPTH_MARGIN = 1000;
+
     final Limits limits;
     final List<String> exchanges;
     final JsonFactory json;
@@ -47,7 +50,7 @@ public final class MessageInput {
         this.limits = limits;
         this.exchanges = exchanges;
         this.howToSendSeveral = howToSendSeveral;
-        this.json = JsonParsers.factory(limits);
+        this.json = factory(limits);
     }
 
     /** The message goes on with this trace, unless its own headers name one. */
@@ -109,27 +112,19 @@ public final class MessageInput {
     }
 
     /** Sets Jackson's own limits, so that they refuse nothing that Waybill's allow. */
-    private static final class JsonParsers {
-        /** Room for a message that is too deep to be refused alone, while the rest of its batch goes on. */
-        private static final int DEPTH_MARGIN = 1000;
-
-        private JsonParsers() {}
-
-        static JsonFactory factory(Limits limits) {
-            int depth = limits.jsonDepth() + DEPTH_MARGIN;
-            return JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(depth)
-                            .maxStringLength((int) limits.request().toBytes())
-                            .build())
-                    .streamWriteConstraints(StreamWriteConstraints.builder()
-                            .maxNestingDepth(depth)
-                            .build())
-                    .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
-                    // Names that collide in the parser's table are valid JSON all the same.
-                    .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
-                    .build();
-        }
+    private static JsonFactory factory(Limits limits) {
+        int depth = limits.jsonDepth() + DEPTH_MARGIN;
+        return JsonFactory.builder()
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(depth)
+                        .maxStringLength((int) limits.request().toBytes())
+                        .build())
+                .streamWriteConstraints(
+                        StreamWriteConstraints.builder().maxNestingDepth(depth).build())
+                .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+                // Names that collide in the parser's table are valid JSON all the same.
+                .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+                .build();
     }
 
     /** Reads a message's {@code headers} field, whose values keep their JSON types. */

@@ -1,5 +1,6 @@
 package dev.waybill.message;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -18,7 +19,7 @@ public record Scope(
         boolean isLimited,
         List<String> exchanges,
         List<String> queues,
-        @com.fasterxml.jackson.annotation.JsonIgnore boolean hidesPayloads) {
+        @JsonIgnore boolean hidesPayloads) {
 
     public static final Scope EVERYTHING = new Scope(false, List.of(), List.of(), false);
 

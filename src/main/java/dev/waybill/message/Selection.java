@@ -2,6 +2,7 @@ package dev.waybill.message;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.waybill.message.Headers.HeaderValues;
 import java.time.Instant;
 import java.util.Locale;
@@ -29,7 +30,7 @@ public record Selection(
         @Nullable String type,
         @Nullable String exchange,
         @Nullable String header,
-        @com.fasterxml.jackson.annotation.JsonIgnore Scope scope) {
+        @JsonIgnore Scope scope) {
 
     public static final Selection ALL =
             new Selection(null, null, null, null, null, null, null, null, null, null, Scope.EVERYTHING);

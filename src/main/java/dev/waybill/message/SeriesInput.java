@@ -17,19 +17,9 @@ import tools.jackson.core.JsonToken;
  */
 public final class SeriesInput {
     private final MessageInput input;
-    private final Limits anySize;
 
     public SeriesInput(MessageInput input) {
         this.input = input;
-        Limits limits = input.limits;
-        this.anySize = new Limits(
-                limits.request(),
-                limits.request(),
-                limits.requestsInProgress(),
-                limits.batch(),
-                limits.headers(),
-                limits.headerBytes(),
-                limits.jsonDepth());
     }
 
     /** Reads and checks one message, which gets this id unless it has one. */
@@ -85,7 +75,8 @@ public final class SeriesInput {
         JsonParser parser = in.parser();
         int outside = depthAroundValue(parser);
         try {
-            return PayloadValue.read(in, input.json, anySize).bytes(MimeTypeUtils.APPLICATION_JSON);
+            return PayloadValue.read(in, input.json, input.limits.withAnyPayload())
+                    .bytes(MimeTypeUtils.APPLICATION_JSON);
         } catch (Refusal refusal) {
             while (parser.streamReadContext().getNestingDepth() > outside) {
                 parser.nextToken();

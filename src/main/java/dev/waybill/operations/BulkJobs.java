@@ -2,6 +2,7 @@ package dev.waybill.operations;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.waybill.deadletter.DeadLetters;
 import dev.waybill.message.MessageIds;
 import dev.waybill.message.Page;
@@ -193,7 +194,7 @@ public final class BulkJobs {
         /** Those that are kept for {@code payload-retention}. */
         CONFIRMED;
 
-        @com.fasterxml.jackson.annotation.JsonValue
+        @JsonValue
         public String label() {
             return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }

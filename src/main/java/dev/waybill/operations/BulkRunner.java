@@ -67,13 +67,9 @@ final class BulkRunner {
     @Scheduled(fixedDelay = 100, scheduler = Schedules.NAME)
     void runWhatIsDue() {
         long deadline = System.nanoTime() + LONGEST_PASS.toNanos();
-        try {
-            boolean more = true;
-            while (more && System.nanoTime() - deadline < 0) {
-                more = step();
-            }
-        } catch (Refusal redisIsAway) {
-            // The store has logged it. The lease ends, and the step is taken again.
+        boolean more = true;
+        while (more && System.nanoTime() - deadline < 0) {
+            more = step();
         }
     }
 

@@ -13,13 +13,29 @@ import dev.waybill.operations.BulkJobs.ReplaySource;
 import dev.waybill.outbox.Unsent;
 import dev.waybill.tracking.Waybill;
 import dev.waybill.tracking.Waybills;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Parked messages and dead letters, seen alike: things with a name that can be listed, replayed and discarded. */
-final class FailedMessages {
+public final class FailedMessages {
 
     private static final int PAGE = 500;
+    private static final int PAGES_PER_CALL = 10;
+    private static final int ENOUGH_GROUPS = 200;
+
+    /**
+     * Failures with one cause.
+     *
+     * @param queue null for parked messages
+     * @param cause the value of the filter that selects them
+     */
+    @Schema(name = "FailureGroup")
+    public record Group(@Nullable String queue, String cause, long count) {}
+
+    private record Key(@Nullable String queue, String cause) {}
 
     /** One of them, under its id or its key. A parked message has no queue. */
     record Entry(String name, @Nullable String queue, Failure error) {}
@@ -72,5 +88,25 @@ final class FailedMessages {
             return action == BulkAction.REPLAY ? outbox.replay(name, job) : outbox.discard(name, job);
         }
         return action == BulkAction.REPLAY ? letterReplay.replay(name, job) : letters.discard(name, job);
+    }
+
+    /** Counts them by queue and cause. It looks at a bounded stretch of the list, so a group may come again on a later page; add its counts up. */
+    public Page<Group> groups(ReplaySource source, Selection selection, @Nullable String cursor) {
+        Map<Key, Long> counts = new LinkedHashMap<>();
+        String next = cursor;
+        int pages = 0;
+        do {
+            Page<Entry> page = list(source, selection, next, PAGE);
+            page.items()
+                    .forEach(entry ->
+                            counts.merge(new Key(entry.queue(), entry.error().cause()), 1L, Long::sum));
+            next = page.next();
+        } while (next != null && ++pages < PAGES_PER_CALL && counts.size() < ENOUGH_GROUPS);
+        return new Page<>(
+                counts.entrySet().stream()
+                        .map(group ->
+                                new Group(group.getKey().queue(), group.getKey().cause(), group.getValue()))
+                        .toList(),
+                next);
     }
 }

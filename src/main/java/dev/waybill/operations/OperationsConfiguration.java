@@ -11,7 +11,6 @@ import org.springframework.context.annotation.Import;
     Rates.class,
     BacklogGauges.class,
     FailedMessages.class,
-    FailureGroups.class,
     BulkJobs.class,
     BulkRunner.class,
     ConfirmedMessages.class,

@@ -4,7 +4,6 @@ import dev.waybill.config.Schedules;
 import dev.waybill.inbox.Consumers;
 import dev.waybill.inbox.Subscriptions;
 import dev.waybill.message.Digest;
-import dev.waybill.message.Refusal;
 import dev.waybill.redis.Partitions;
 import dev.waybill.redis.Script;
 import dev.waybill.redis.Store;
@@ -69,18 +68,14 @@ final class QueueReports {
 
     @Scheduled(fixedDelay = 1000, scheduler = Schedules.NAME)
     void report() {
-        try {
-            List<Report> own = own();
-            if (!own.isEmpty()) {
-                store.ask(
-                        WRITE,
-                        Partitions.FIRST,
-                        instance,
-                        JsonMapper.shared().writeValueAsString(own),
-                        HOLDS_FOR.toMillis());
-            }
-        } catch (Refusal redisIsAway) {
-            // The store has logged it, and nobody can read a report meanwhile.
+        List<Report> own = own();
+        if (!own.isEmpty()) {
+            store.ask(
+                    WRITE,
+                    Partitions.FIRST,
+                    instance,
+                    JsonMapper.shared().writeValueAsString(own),
+                    HOLDS_FOR.toMillis());
         }
     }
 

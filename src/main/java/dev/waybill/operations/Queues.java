@@ -11,6 +11,7 @@ import dev.waybill.rabbit.QueueCounts;
 import dev.waybill.rabbit.Topology;
 import dev.waybill.topology.QueueSettings;
 import dev.waybill.topology.TopologySettings;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +32,7 @@ public final class Queues {
      * @param consumer listener, webhook, or none if no running instance consumes it
      * @param waitingFor why it does not move
      */
-    @io.swagger.v3.oas.annotations.media.Schema(name = "QueueStatus")
+    @Schema(name = "QueueStatus")
     public record Status(
             String name,
             @Nullable Long depth,

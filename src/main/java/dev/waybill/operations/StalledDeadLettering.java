@@ -4,7 +4,6 @@ import dev.waybill.config.Schedules;
 import dev.waybill.config.Trouble;
 import dev.waybill.config.Troubles.TroubleSource;
 import dev.waybill.inbox.Consumers;
-import dev.waybill.message.Refusal;
 import dev.waybill.rabbit.QueueCounts;
 import dev.waybill.rabbit.Topology;
 import dev.waybill.redis.Reply;
@@ -58,18 +57,13 @@ final class StalledDeadLettering implements TroubleSource {
 
     @Scheduled(fixedDelay = 2000, scheduler = Schedules.NAME)
     void look() {
-        try {
-            Set<Overdue> now =
-                    overdue().stream().filter(this::nothingElseExplains).collect(Collectors.toSet());
-            // Twice in a row, or the last of a backlog would count while it is on its way to a consumer.
-            stalled = now.stream()
-                    .filter(suspected::contains)
-                    .map(StalledDeadLettering::troubleOf)
-                    .toList();
-            suspected = now;
-        } catch (Refusal redisIsAway) {
-            // What was last seen still holds.
-        }
+        Set<Overdue> now = overdue().stream().filter(this::nothingElseExplains).collect(Collectors.toSet());
+        // Twice in a row, or the last of a backlog would count while it is on its way to a consumer.
+        stalled = now.stream()
+                .filter(suspected::contains)
+                .map(StalledDeadLettering::troubleOf)
+                .toList();
+        suspected = now;
     }
 
     private static Trouble troubleOf(Overdue overdue) {

@@ -91,17 +91,13 @@ final class KeyedWrites implements Outbox.KeyedMessages {
     /** A pointer cannot expire by itself, since its record lasts for as long as any work on the message does. */
     @Scheduled(fixedDelay = 1000, scheduler = Schedules.NAME)
     void forgetExpired() {
-        try {
-            boolean more = partitions.count() > 1;
-            for (int group = 0; more && group < MOST_GROUPS; group++) {
-                List<Reply> due = store.askAll(DUE, GROUP).stream()
-                        .flatMap(partition -> partition.list().stream())
-                        .toList();
-                due.stream().map(this::check).toList().forEach(Refusal::await);
-                more = due.size() >= GROUP;
-            }
-        } catch (Refusal redisIsAway) {
-            // The store has logged it, and the pointers can wait.
+        boolean more = partitions.count() > 1;
+        for (int group = 0; more && group < MOST_GROUPS; group++) {
+            List<Reply> due = store.askAll(DUE, GROUP).stream()
+                    .flatMap(partition -> partition.list().stream())
+                    .toList();
+            due.stream().map(this::check).toList().forEach(Refusal::await);
+            more = due.size() >= GROUP;
         }
     }
 

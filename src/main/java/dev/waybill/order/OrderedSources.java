@@ -6,7 +6,6 @@ import dev.waybill.deadletter.DeadLetters;
 import dev.waybill.inbox.DeliverySource;
 import dev.waybill.inbox.Subscription;
 import dev.waybill.inbox.Subscriptions;
-import dev.waybill.message.Refusal;
 import dev.waybill.order.OrderConfiguration.OrderSettings;
 import dev.waybill.order.Turn.HeldTurns;
 import dev.waybill.order.TurnTaker.TurnEnder;
@@ -42,11 +41,7 @@ record OrderedSources(
     /** Lets the dead messages go on that wait for room in the dead-letter store. */
     @Scheduled(fixedDelay = 500, scheduler = Schedules.NAME)
     void useRoom() {
-        try {
-            store.askAll(USE_ROOM, deadLetters.maxBytes());
-        } catch (Refusal redisIsAway) {
-            // They go on waiting.
-        }
+        store.askAll(USE_ROOM, deadLetters.maxBytes());
     }
 
     /**

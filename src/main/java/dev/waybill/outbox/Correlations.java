@@ -2,7 +2,6 @@ package dev.waybill.outbox;
 
 import dev.waybill.config.Schedules;
 import dev.waybill.message.OrderingKey;
-import dev.waybill.message.Refusal;
 import dev.waybill.redis.Index;
 import dev.waybill.redis.Script;
 import dev.waybill.redis.Store;
@@ -36,15 +35,11 @@ public final class Correlations {
 
     @Scheduled(fixedDelay = 1000, scheduler = Schedules.NAME)
     void forgetExpired() {
-        try {
-            for (int round = 0; round < 100; round++) {
-                if (store.askAll(SWEEP, GROUP, term("").length()).stream()
-                        .allMatch(looked -> looked.get(0).number() < GROUP)) {
-                    return;
-                }
+        for (int round = 0; round < 100; round++) {
+            if (store.askAll(SWEEP, GROUP, term("").length()).stream()
+                    .allMatch(looked -> looked.get(0).number() < GROUP)) {
+                return;
             }
-        } catch (Refusal redisIsAway) {
-            // The store has logged it, and the entries can wait.
         }
     }
 }

@@ -1,7 +1,6 @@
 package dev.waybill.outbox;
 
 import dev.waybill.config.Schedules;
-import dev.waybill.message.Refusal;
 import dev.waybill.message.Require;
 import dev.waybill.redis.Partitions;
 import dev.waybill.redis.Script;
@@ -19,20 +18,13 @@ record KeptPayloads(Store store, PayloadSettings settings) {
 
     @Scheduled(fixedDelay = 1000, scheduler = Schedules.NAME)
     void forgetExpired() {
-        try {
-            boolean more = true;
-            for (int round = 0; more && round < MOST_ROUNDS; round++) {
-                more =
-                        store
-                                .askAll(
-                                        FORGET,
-                                        settings.payloadRetention().toMillis(),
-                                        settings.share(store.partitions()))
-                                .stream()
-                                .anyMatch(partition -> partition.get(0).number() == 1);
-            }
-        } catch (Refusal redisIsAway) {
-            // The store has logged it, and nothing is added meanwhile.
+        boolean more = true;
+        for (int round = 0; more && round < MOST_ROUNDS; round++) {
+            more =
+                    store
+                            .askAll(FORGET, settings.payloadRetention().toMillis(), settings.share(store.partitions()))
+                            .stream()
+                            .anyMatch(partition -> partition.get(0).number() == 1);
         }
     }
 

@@ -56,21 +56,18 @@ final class Resender {
         this.partitions = partitions.count();
     }
 
+    /** While Redis is away a pass throws, and the next one finds the same messages. */
     @Scheduled(fixedRate = 200, scheduler = Schedules.NAME)
     void resendWhatIsDue() throws InterruptedException {
         long deadline = System.nanoTime() + LONGEST_PASS.toNanos();
-        try {
-            boolean more;
-            do {
-                more = false;
-                for (int partition = 0; partition < partitions; partition++) {
-                    more |= store.promote(partition, GROUP) == GROUP;
-                    more |= resendGroup(partition);
-                }
-            } while (more && System.nanoTime() - deadline < 0);
-        } catch (Refusal redisIsAway) {
-            // The next pass finds the same messages.
-        }
+        boolean more;
+        do {
+            more = false;
+            for (int partition = 0; partition < partitions; partition++) {
+                more |= store.promote(partition, GROUP) == GROUP;
+                more |= resendGroup(partition);
+            }
+        } while (more && System.nanoTime() - deadline < 0);
     }
 
     /** Says whether more may be due. */

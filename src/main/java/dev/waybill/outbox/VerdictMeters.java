@@ -7,7 +7,8 @@ import dev.waybill.config.Telemetry;
 import dev.waybill.message.Message;
 import dev.waybill.message.Verdict;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.observation.Observation;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.observation.transport.Kind;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -18,7 +19,7 @@ import java.util.stream.LongStream;
 /** The metrics and traces of publishing from the outbox. */
 final class VerdictMeters {
     private final Map<Verdict.Kind, Counter> counters = new EnumMap<>(Verdict.Kind.class);
-    private final io.micrometer.core.instrument.Timer timeToConfirm;
+    private final Timer timeToConfirm;
 
     private final Telemetry telemetry;
 
@@ -32,7 +33,7 @@ final class VerdictMeters {
                             .tag("kind", kind.code())
                             .register(telemetry.meters()));
         }
-        this.timeToConfirm = io.micrometer.core.instrument.Timer.builder("waybill.confirm.time")
+        this.timeToConfirm = Timer.builder("waybill.confirm.time")
                 .description("From the time when a message became pending to its settled confirm")
                 .serviceLevelObjectives(LongStream.of(5, 10, 25, 50, 100, 250, 1000, 5000, 30_000, 300_000)
                         .mapToObj(Duration::ofMillis)
@@ -42,15 +43,11 @@ final class VerdictMeters {
 
     /** Publishes in the message's trace. */
     CompletableFuture<Verdict> observe(Message message, Function<Message, CompletableFuture<Verdict>> publish) {
-        Observation observation = telemetry.observe(
-                "publish", io.micrometer.observation.transport.Kind.PRODUCER, message.exchange(), message);
+        Telemetry.Span span = telemetry.observe("publish", Kind.PRODUCER, message.exchange(), message);
         return publish.apply(message).thenApply(verdict -> {
-            if (!verdict.isConfirmed()) {
-                Telemetry.markFailed(observation);
-            }
-            observation
-                    .highCardinalityKeyValue("waybill.verdict", verdict.kind().code())
-                    .stop();
+            span.observation()
+                    .highCardinalityKeyValue("waybill.verdict", verdict.kind().code());
+            span.end(!verdict.isConfirmed());
             return verdict;
         });
     }

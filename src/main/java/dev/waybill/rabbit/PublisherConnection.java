@@ -3,6 +3,7 @@ package dev.waybill.rabbit;
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.config.BrokerConnector;
 import java.io.IOException;
@@ -31,7 +32,7 @@ final class PublisherConnection implements DisposableBean {
     private volatile long unblockedAt = System.nanoTime();
 
     PublisherConnection(BrokerConnector broker, PublishSettings settings) {
-        com.rabbitmq.client.ConnectionFactory client = broker.newClient();
+        ConnectionFactory client = broker.newClient();
         client.setSocketConfigurator(client.getSocketConfigurator().andThen(opened -> socket = opened));
         if (settings.mode() == PublishSettings.Mode.TRANSACTION) {
             client.setChannelRpcTimeout((int) settings.confirmTimeout().toMillis());

@@ -1,6 +1,5 @@
 package dev.waybill.rabbit;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
@@ -13,11 +12,10 @@ import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.support.MessagePropertiesConverter;
 
 /**
- * Carries the client's own properties through Spring AMQP untouched. Spring's converter changes
- * some headers, makes a republished message transient, and throws on properties that the broker
- * accepts, which on a consumer would happen before any advice could settle the delivery.
+ * Carries the client's own properties through Spring AMQP untouched. Spring's converter changes some headers, makes a
+ * republished message transient, and throws on a return whose properties the broker has accepted.
  */
-public final class RawProperties implements MessagePropertiesConverter {
+final class RawProperties implements MessagePropertiesConverter {
 
     private static final class Carrier extends MessageProperties {
 
@@ -31,18 +29,8 @@ public final class RawProperties implements MessagePropertiesConverter {
     }
 
     /** The properties of a message that came through this converter. */
-    public static BasicProperties of(org.springframework.amqp.core.Message message) {
+    static BasicProperties of(org.springframework.amqp.core.Message message) {
         return ((Carrier) message.getMessageProperties()).raw;
-    }
-
-    /** A delivery that came through this converter, as the broker gave it. */
-    public static Message unwrap(org.springframework.amqp.core.Message delivery) {
-        MessageProperties received = delivery.getMessageProperties();
-        return new Message(
-                requireNonNull(received.getReceivedExchange()),
-                requireNonNull(received.getReceivedRoutingKey()),
-                of(delivery),
-                delivery.getBody());
     }
 
     static org.springframework.amqp.core.Message wrap(Message message) {
@@ -51,14 +39,7 @@ public final class RawProperties implements MessagePropertiesConverter {
 
     @Override
     public MessageProperties toMessageProperties(BasicProperties source, @Nullable Envelope envelope, String charset) {
-        Carrier carrier = new Carrier(source);
-        if (envelope != null) {
-            carrier.setReceivedExchange(envelope.getExchange());
-            carrier.setReceivedRoutingKey(envelope.getRoutingKey());
-            carrier.setRedelivered(envelope.isRedeliver());
-            carrier.setDeliveryTag(envelope.getDeliveryTag());
-        }
-        return carrier;
+        return new Carrier(source);
     }
 
     /** Adds the two headers by which {@code RabbitTemplate} recognises a returned message. */

@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.waybill.message.Refusal;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.regex.Pattern;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.springframework.util.Assert;
 
@@ -20,7 +23,7 @@ record Cursors(Store store) {
     private static final int PADDED = 214;
 
     private static final int NONCE_BYTES = 12;
-    private static final java.security.SecureRandom RANDOM = new java.security.SecureRandom();
+    private static final SecureRandom RANDOM = new SecureRandom();
 
     static String at(String position) {
         return text(position.getBytes(UTF_8));
@@ -29,7 +32,7 @@ record Cursors(Store store) {
     String hiding(String position) {
         byte[] nonce = random(NONCE_BYTES);
         try {
-            byte[] hidden = cipher(javax.crypto.Cipher.ENCRYPT_MODE, nonce)
+            byte[] hidden = cipher(Cipher.ENCRYPT_MODE, nonce)
                     .doFinal((position + " ".repeat(PADDED - position.length())).getBytes(UTF_8));
             return text(ByteBuffer.allocate(NONCE_BYTES + hidden.length)
                     .put(nonce)
@@ -44,8 +47,7 @@ record Cursors(Store store) {
         try {
             byte[] bytes = Base64.getUrlDecoder().decode(cursor);
             if (bytes.length > PADDED) {
-                bytes = cipher(javax.crypto.Cipher.DECRYPT_MODE, bytes)
-                        .doFinal(bytes, NONCE_BYTES, bytes.length - NONCE_BYTES);
+                bytes = cipher(Cipher.DECRYPT_MODE, bytes).doFinal(bytes, NONCE_BYTES, bytes.length - NONCE_BYTES);
             }
             String position = new String(bytes, UTF_8).stripTrailing();
             Assert.isTrue(POSITION.matcher(position).matches(), "no position");
@@ -56,16 +58,13 @@ record Cursors(Store store) {
     }
 
     /** The key is in Redis, so that any instance can go on from a cursor. */
-    private javax.crypto.Cipher cipher(int mode, byte[] startsWithNonce) throws GeneralSecurityException {
+    private Cipher cipher(int mode, byte[] startsWithNonce) throws GeneralSecurityException {
         byte[] key = Base64.getUrlDecoder()
                 .decode(store.ask(SECRET, Partitions.FIRST, text(random(16)))
                         .get(0)
                         .bytes());
-        var cipher = javax.crypto.Cipher.getInstance("AES/GCM/NoPadding");
-        cipher.init(
-                mode,
-                new SecretKeySpec(key, "AES"),
-                new javax.crypto.spec.GCMParameterSpec(128, startsWithNonce, 0, NONCE_BYTES));
+        var cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        cipher.init(mode, new SecretKeySpec(key, "AES"), new GCMParameterSpec(128, startsWithNonce, 0, NONCE_BYTES));
         return cipher;
     }
 

@@ -14,6 +14,9 @@ import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.ArrayOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.ProtocolKeyword;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -84,11 +87,8 @@ final class RedisNodes {
                 .thenCompose(node -> fence(node, prefix)
                         .thenCompose(written -> node.dispatch(
                                 new Unlisted("WAITAOF"),
-                                new io.lettuce.core.output.ArrayOutput<>(codec),
-                                new io.lettuce.core.protocol.CommandArgs<>(codec)
-                                        .add(0)
-                                        .add(0)
-                                        .add(0))))
+                                new ArrayOutput<>(codec),
+                                new CommandArgs<>(codec).add(0).add(0).add(0))))
                 .handle((counts, failure) ->
                         isDenied(failure) ? null : counts.get(0).equals(1L));
     }
@@ -152,7 +152,7 @@ final class RedisNodes {
     }
 
     /** A command for which Lettuce has no method. */
-    private record Unlisted(String word) implements io.lettuce.core.protocol.ProtocolKeyword {
+    private record Unlisted(String word) implements ProtocolKeyword {
 
         @Override
         public byte[] getBytes() {

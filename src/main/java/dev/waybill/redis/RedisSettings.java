@@ -7,6 +7,7 @@ import dev.waybill.message.Require;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
+import io.lettuce.core.SslOptions;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +107,7 @@ record RedisSettings(
                         .build());
         if (ssl.bundle() != null) {
             SslManagerBundle managers = bundles.getBundle(ssl.bundle()).getManagers();
-            options.sslOptions(io.lettuce.core.SslOptions.builder()
+            options.sslOptions(SslOptions.builder()
                     .keyManager(managers.getKeyManagerFactory())
                     .trustManager(managers.getTrustManagerFactory())
                     .build());

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.waybill.message.Require;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.tracing.Tracing;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisNode;
 import org.springframework.data.redis.connection.RedisPassword;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
@@ -25,9 +28,7 @@ record SpringsRedis(LettuceConnectionFactory factory, LettuceClientConfiguration
 
     /** Null unless the application has one client of its own, and that is Lettuce. */
     static @Nullable RedisServers of(BeanFactory application) {
-        return application
-                                .getBeanProvider(org.springframework.data.redis.connection.RedisConnectionFactory.class)
-                                .getIfUnique()
+        return application.getBeanProvider(RedisConnectionFactory.class).getIfUnique()
                         instanceof LettuceConnectionFactory factory
                 ? new SpringsRedis(factory, factory.getClientConfiguration()).servers()
                 : null;
@@ -40,9 +41,7 @@ record SpringsRedis(LettuceConnectionFactory factory, LettuceClientConfiguration
                 factory.isClusterAware(),
                 client.getClientOptions().orElseGet(ClientOptions::create),
                 client.getClientResources()
-                        .map(own -> own.mutate()
-                                .tracing(io.lettuce.core.tracing.Tracing.disabled())
-                                .build())
+                        .map(own -> own.mutate().tracing(Tracing.disabled()).build())
                         .orElse(null));
     }
 
@@ -70,7 +69,7 @@ record SpringsRedis(LettuceConnectionFactory factory, LettuceClientConfiguration
                     finish(RedisURI.Builder.socket(socket.getSocket()).withDatabase(factory.getDatabase()), socket));
         }
         // No getter shows any other kind, and for such a one the getters below say localhost.
-        Object servers = new org.springframework.beans.DirectFieldAccessor(factory).getPropertyValue("configuration");
+        Object servers = new DirectFieldAccessor(factory).getPropertyValue("configuration");
         Require.that(
                 servers == null || servers instanceof RedisStandaloneConfiguration,
                 "waybill.redis.host",

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.ConstructorBinding;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.context.properties.bind.Name;
 
@@ -50,7 +49,6 @@ public record QueueSettings(
         SKIP
     }
 
-    @ConstructorBinding
     public QueueSettings {
         TopologySettings.checkName("waybill.queues[].name", name, declare);
         String setting = "waybill.queues[" + name + "]";
@@ -71,33 +69,6 @@ public record QueueSettings(
                 ordered || onDead == OnDead.HOLD,
                 setting + ".on-dead",
                 "needs ordered: true; no other queue holds a key");
-    }
-
-    /** A queue that accepts no loss, and is neither transactional nor ordered. */
-    public QueueSettings(
-            String name,
-            List<Binding> bindings,
-            boolean declare,
-            int requeues,
-            List<Duration> retryDelays,
-            Duration handlerTimeout,
-            int concurrency,
-            int prefetch,
-            @Nullable Webhook webhook) {
-        this(
-                name,
-                bindings,
-                declare,
-                requeues,
-                retryDelays,
-                handlerTimeout,
-                concurrency,
-                prefetch,
-                webhook,
-                false,
-                false,
-                false,
-                OnDead.HOLD);
     }
 
     public String retryQueue(Duration delay) {
@@ -123,12 +94,6 @@ public record QueueSettings(
             @DefaultValue("") String routingKey,
             @DefaultValue Map<String, String> arguments,
             @Name("arguments") @DefaultValue Map<String, Object> typedArguments) {
-
-        public Binding(String exchange, String routingKey, Map<String, String> arguments) {
-            this(exchange, routingKey, arguments, Map.of());
-        }
-
-        @ConstructorBinding
         public Binding {
             Require.text("waybill.queues[].bindings[].exchange", exchange);
             Require.that(
@@ -156,12 +121,6 @@ public record QueueSettings(
             @Nullable String sslBundle,
             @Nullable Double maxPerSecond,
             @DefaultValue({"429", "502", "503", "504"}) List<Integer> awayStatuses) {
-        /** One with the defaults. */
-        public Webhook(String url, @Nullable String secret) {
-            this(url, secret, List.of(), Map.of(), null, null, List.of(429, 502, 503, 504));
-        }
-
-        @ConstructorBinding
         public Webhook {
             Require.that(
                     maxPerSecond == null || (maxPerSecond >= 0.01 && maxPerSecond <= 100_000),

@@ -55,8 +55,9 @@ public final class StaleBindings implements TroubleSource {
         this.noteArguments = arguments.toArray();
     }
 
-    /** Throws a {@link Refusal} while Redis is away. */
-    private List<StaleBinding> all() {
+    /** Notes this instance's own, and gives the stale ones. */
+    @Scheduled(fixedDelay = 2000, scheduler = Schedules.NAME)
+    List<StaleBinding> all() {
         lastSeen = store.ask(NOTE, Partitions.FIRST, noteArguments).list().stream()
                 .map(json -> StaleBinding.read(json.text()))
                 .toList();
@@ -85,15 +86,6 @@ public final class StaleBindings implements TroubleSource {
                         .of(Trouble.Subject.BROKER, "binding " + binding.id(), binding.problem(), binding.cure())
                         .shownTo(scope -> scope.hasQueue(binding.queue()) && scope.hasExchange(binding.exchange())))
                 .toList();
-    }
-
-    @Scheduled(fixedDelay = 2000, scheduler = Schedules.NAME)
-    void noteOwn() {
-        try {
-            all();
-        } catch (Refusal redisIsAway) {
-            // The store has logged it.
-        }
     }
 
     private void unbind(StaleBinding binding) {

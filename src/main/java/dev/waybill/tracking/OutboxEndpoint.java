@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
 
 /** {@code /actuator/outbox}: the messages that wait for a confirm, over all instances. */
 @Endpoint(id = "outbox")
@@ -78,7 +79,7 @@ final class OutboxEndpoint {
     }
 
     @ReadOperation
-    public Waybill waybill(@org.springframework.boot.actuate.endpoint.annotation.Selector String id) {
+    public Waybill waybill(@Selector String id) {
         return Refusal.await(waybills.get(id, VIEWER));
     }
 }

@@ -45,10 +45,10 @@ public final class Waybills {
     /** One outside the scope fails in the same way. */
     public CompletableFuture<Waybill> get(String id, Scope scope) {
         return store.record(id).thenApply(record -> {
-            if (!RecordReader.isIn(scope, record)) {
+            if (!isIn(scope, record)) {
                 throw Unsent.unknown(id);
             }
-            return RecordReader.read(id, record, scope);
+            return read(id, record, scope);
         });
     }
 
@@ -95,7 +95,7 @@ public final class Waybills {
 
     private Page<Waybill> one(String id, String time, Selection selection, Predicate<Fields> wanted) {
         Fields record = Refusal.await(store.record(id));
-        if (!RecordReader.isIn(selection.scope(), record)
+        if (!isIn(selection.scope(), record)
                 || record.optional(time) == null
                 || !selection.includes(record.time(time))
                 || !wanted.test(record)) {
@@ -112,7 +112,7 @@ public final class Waybills {
     /** The filters on queue and error look at the deliveries too. */
     private CompletableFuture<Optional<Waybill>> selected(
             String id, Fields record, int partition, Selection selection) {
-        Waybill waybill = RecordReader.read(id, record, selection.scope());
+        Waybill waybill = read(id, record, selection.scope());
         boolean matches = selection.matchesKind(waybill.type(), waybill.exchange())
                 && (selection.matches(null, waybill.routingKey(), id, waybill.lastError())
                         || waybill.deliveries().stream()
@@ -124,106 +124,100 @@ public final class Waybills {
                 .thenApply(all -> Optional.of(waybill).filter(same -> all));
     }
 
-    /** Reads the record that the outbox's and the inbox's scripts keep for a message. */
-    private static final class RecordReader {
+    private static boolean isIn(Scope scope, Fields record) {
+        String exchange = record.optional("exchange");
+        return exchange != null && scope.hasMessage(exchange, record.optional("onlyQueue"));
+    }
 
-        private RecordReader() {}
+    /** Reads the record that the scripts keep for a message, without what queues outside the scope have made of it. */
+    private static Waybill read(String id, Fields record, Scope scope) {
+        return new Waybill(
+                id,
+                record.text("state"),
+                record.text("exchange"),
+                record.text("key"),
+                record.optional("type"),
+                record.optional("correlation"),
+                record.time("accepted"),
+                record.number("attempts"),
+                record.optional("next") == null ? null : record.time("next"),
+                record.failure("error"),
+                record.all().keySet().stream()
+                        .filter(field -> field.startsWith("d:") && scope.hasQueue(field.substring(2)))
+                        .sorted()
+                        .map(field -> delivery(record, field.substring(2), scope))
+                        .toList(),
+                timeline(record, scope).stream()
+                        .filter(event -> event.queue() == null || scope.hasQueue(event.queue()))
+                        .toList(),
+                record.optional("orderingKey"),
+                record.optional("blockedBy"),
+                record.optional("replaces"),
+                replacedBy(record, scope),
+                held(record, scope),
+                record.optional("by"),
+                record.optional("onlyQueue"));
+    }
 
-        static boolean isIn(Scope scope, Fields record) {
-            String exchange = record.optional("exchange");
-            return exchange != null && scope.hasMessage(exchange, record.optional("onlyQueue"));
+    /** Each queue can have a mended copy of its own dead letter. */
+    private static @Nullable String replacedBy(Fields record, Scope scope) {
+        String replacedIn = record.optional("replacedIn");
+        if (replacedIn == null || scope.hasQueue(replacedIn)) {
+            return record.optional("replacedBy");
         }
+        return scope.queues().stream()
+                .map(queue -> record.optional("r:" + queue))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
 
-        /** Leaves out what queues outside the scope have made of the message. */
-        static Waybill read(String id, Fields record, Scope scope) {
-            return new Waybill(
-                    id,
-                    record.text("state"),
-                    record.text("exchange"),
-                    record.text("key"),
-                    record.optional("type"),
-                    record.optional("correlation"),
-                    record.time("accepted"),
-                    record.number("attempts"),
-                    record.optional("next") == null ? null : record.time("next"),
-                    record.failure("error"),
-                    record.all().keySet().stream()
-                            .filter(field -> field.startsWith("d:") && scope.hasQueue(field.substring(2)))
-                            .sorted()
-                            .map(field -> delivery(record, field.substring(2), scope))
-                            .toList(),
-                    timeline(record, scope).stream()
-                            .filter(event -> event.queue() == null || scope.hasQueue(event.queue()))
-                            .toList(),
-                    record.optional("orderingKey"),
-                    record.optional("blockedBy"),
-                    record.optional("replaces"),
-                    replacedBy(record, scope),
-                    held(record, scope),
-                    record.optional("by"),
-                    record.optional("onlyQueue"));
-        }
+    /** The reason can name any queue that the message would reach. */
+    private static @Nullable String held(Fields record, Scope scope) {
+        String why = record.text("state").equals("pending") ? record.optional("held") : null;
+        return why != null && scope.isLimited() ? "the overview says why" : why;
+    }
 
-        /** Each queue can have a mended copy of its own dead letter. */
-        private static @Nullable String replacedBy(Fields record, Scope scope) {
-            String replacedIn = record.optional("replacedIn");
-            if (replacedIn == null || scope.hasQueue(replacedIn)) {
-                return record.optional("replacedBy");
-            }
-            return scope.queues().stream()
-                    .map(queue -> record.optional("r:" + queue))
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .orElse(null);
-        }
+    private static Waybill.Delivery delivery(Fields record, String queue, Scope scope) {
+        String[] parts = record.text("d:" + queue).split(" ", -1);
+        boolean leased = parts.length > 4;
+        String blockedBy = record.optional("b:" + queue);
+        String state = switch (blockedBy == null ? parts[0] : "waiting") {
+            case "waiting" -> leased ? "handling" : "waiting";
+            case "new" -> "handling";
+            case "requeued", "delayed", "replayed" -> leased ? "handling" : "retrying";
+            default -> parts[0];
+        };
+        return new Waybill.Delivery(
+                queue,
+                state,
+                Long.parseLong(parts[1]),
+                scope.view(record.failure("e:" + queue)),
+                record.optional("l:" + queue),
+                "".equals(blockedBy) ? null : blockedBy,
+                parts[0].equals("delayed") && !leased && record.optional("n:" + queue) != null
+                        ? record.time("n:" + queue)
+                        : null,
+                parts.length > 3 && parts[3].equals("repeat"));
+    }
 
-        /** The reason can name any queue that the message would reach. */
-        private static @Nullable String held(Fields record, Scope scope) {
-            String why = record.text("state").equals("pending") ? record.optional("held") : null;
-            return why != null && scope.isLimited() ? "the overview says why" : why;
-        }
+    private static List<Waybill.Event> timeline(Fields record, Scope scope) {
+        Stream<Waybill.Event> stored = record.all().keySet().stream()
+                .filter(field -> field.charAt(0) == 't' && Character.isDigit(field.charAt(1)))
+                .sorted(Comparator.comparingLong(field -> Long.parseLong(field.substring(1))))
+                .map(field -> event(JsonMapper.shared().readTree(record.text(field)), scope));
+        return Stream.concat(Stream.of(Waybill.Event.accepted(record.time("accepted"))), stored)
+                .toList();
+    }
 
-        private static Waybill.Delivery delivery(Fields record, String queue, Scope scope) {
-            String[] parts = record.text("d:" + queue).split(" ", -1);
-            boolean leased = parts.length > 4;
-            String blockedBy = record.optional("b:" + queue);
-            String state = switch (blockedBy == null ? parts[0] : "waiting") {
-                case "waiting" -> leased ? "handling" : "waiting";
-                case "new" -> "handling";
-                case "requeued", "delayed", "replayed" -> leased ? "handling" : "retrying";
-                default -> parts[0];
-            };
-            return new Waybill.Delivery(
-                    queue,
-                    state,
-                    Long.parseLong(parts[1]),
-                    scope.view(record.failure("e:" + queue)),
-                    record.optional("l:" + queue),
-                    "".equals(blockedBy) ? null : blockedBy,
-                    parts[0].equals("delayed") && !leased && record.optional("n:" + queue) != null
-                            ? record.time("n:" + queue)
-                            : null,
-                    parts.length > 3 && parts[3].equals("repeat"));
-        }
-
-        private static List<Waybill.Event> timeline(Fields record, Scope scope) {
-            Stream<Waybill.Event> stored = record.all().keySet().stream()
-                    .filter(field -> field.charAt(0) == 't' && Character.isDigit(field.charAt(1)))
-                    .sorted(Comparator.comparingLong(field -> Long.parseLong(field.substring(1))))
-                    .map(field -> event(JsonMapper.shared().readTree(record.text(field)), scope));
-            return Stream.concat(Stream.of(Waybill.Event.accepted(record.time("accepted"))), stored)
-                    .toList();
-        }
-
-        private static Waybill.Event event(JsonNode stored, Scope scope) {
-            return new Waybill.Event(
-                    Instant.ofEpochMilli(stored.path(0).asLong()),
-                    stored.path(1).asString(),
-                    stored.path(2).isNumber() ? stored.path(2).asLong() : null,
-                    stored.path(3).isString() ? stored.path(3).asString() : null,
-                    stored.path(4).isString()
-                            ? scope.view(Fields.parseFailure(stored.path(4).asString()))
-                            : null);
-        }
+    private static Waybill.Event event(JsonNode stored, Scope scope) {
+        return new Waybill.Event(
+                Instant.ofEpochMilli(stored.path(0).asLong()),
+                stored.path(1).asString(),
+                stored.path(2).isNumber() ? stored.path(2).asLong() : null,
+                stored.path(3).isString() ? stored.path(3).asString() : null,
+                stored.path(4).isString()
+                        ? scope.view(Fields.parseFailure(stored.path(4).asString()))
+                        : null);
     }
 }

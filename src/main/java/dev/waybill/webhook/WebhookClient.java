@@ -20,8 +20,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.X509TrustManager;
 import okhttp3.Call;
+import okhttp3.Connection;
 import okhttp3.ConnectionPool;
 import okhttp3.EventListener;
+import okhttp3.Headers;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
@@ -126,7 +128,7 @@ final class WebhookClient {
         private volatile @Nullable WebhookAnswer answer;
 
         @Override
-        public void connectionAcquired(Call call, okhttp3.Connection connection) {
+        public void connectionAcquired(Call call, Connection connection) {
             connected.complete(true);
         }
 
@@ -142,7 +144,7 @@ final class WebhookClient {
      *
      * @param excerpt the start of the body, for the waybill; empty after a 2xx
      */
-    record WebhookAnswer(int status, okhttp3.Headers headers, String excerpt) {
+    record WebhookAnswer(int status, Headers headers, String excerpt) {
 
         /** As it came, for a dead letter. The client's own text of the headers hides cookies and credentials. */
         String trace(Redaction redaction) {

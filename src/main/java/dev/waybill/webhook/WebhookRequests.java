@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import okhttp3.Request;
+import okhttp3.RequestBody;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a message into the request that delivers it. */
@@ -36,7 +37,7 @@ final class WebhookRequests {
 
     Request.Builder of(Message message, QueuedMessage.Identity identity, String attempt) {
         Request.Builder request =
-                new Request.Builder().url(target.url()).post(okhttp3.RequestBody.create(message.body(), null));
+                new Request.Builder().url(target.url()).post(RequestBody.create(message.body(), null));
         // Not the message id, which other publishers reuse and which may hold the dot that a signature forbids.
         String id = "msg_" + (identity.id().isEmpty() ? Digest.of(Digest.random()) : identity.fingerprint());
         long timestamp = Instant.now().getEpochSecond();

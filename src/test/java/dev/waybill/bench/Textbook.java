@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.amqp.core.Message;
+import org.springframework.amqp.core.MessageBuilder;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
@@ -86,7 +88,7 @@ public class Textbook {
         rabbit.send(
                 "waybill",
                 request.routingKey(),
-                org.springframework.amqp.core.MessageBuilder.withBody(body.getBytes(UTF_8))
+                MessageBuilder.withBody(body.getBytes(UTF_8))
                         .setMessageId(id)
                         .setContentType("application/json")
                         .build(),
@@ -95,7 +97,7 @@ public class Textbook {
     }
 
     @RabbitListener(id = "plain", queues = "plain")
-    void handle(org.springframework.amqp.core.Message message, Channel channel) throws IOException {
+    void handle(Message message, Channel channel) throws IOException {
         channel.basicAck(message.getMessageProperties().getDeliveryTag(), false);
     }
 

@@ -30,6 +30,7 @@ import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.data.redis.connection.RedisSocketConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -208,8 +209,7 @@ class WaybillAutoConfigurationTest {
 
     @Test
     void aRedisBehindASocketIsLookedForThere(@TempDir Path folder) {
-        var socket = new org.springframework.data.redis.connection.RedisSocketConfiguration(
-                folder.resolve("redis.sock").toString());
+        var socket = new RedisSocketConfiguration(folder.resolve("redis.sock").toString());
         NoServers.runner()
                 .withBean(LettuceConnectionFactory.class, () -> {
                     var factory = new LettuceConnectionFactory(socket);

@@ -2,6 +2,7 @@ package dev.waybill.chaos;
 
 import dev.waybill.rig.Api;
 import dev.waybill.servers.Unchecked;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -79,7 +80,7 @@ final class ShopTraffic {
     }
 
     private void insert(long order, long millisOpen, boolean commits) throws SQLException {
-        try (java.sql.Connection connection = site.database.getConnection();
+        try (Connection connection = site.database.getConnection();
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
             statement.execute("insert into orders values (" + order + ")");

@@ -10,6 +10,9 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -30,9 +33,8 @@ class AfterCommitIT {
             this.waybill = waybill;
         }
 
-        @org.springframework.transaction.event.TransactionalEventListener
-        @org.springframework.transaction.annotation.Transactional(
-                propagation = org.springframework.transaction.annotation.Propagation.REQUIRES_NEW)
+        @TransactionalEventListener
+        @Transactional(propagation = Propagation.REQUIRES_NEW)
         public void announce(Committed event) {
             waybill.send(OutgoingMessage.of("work.a", 1).withId(event.id()));
             Assert.state(!event.failing(), "its own transaction rolls back");

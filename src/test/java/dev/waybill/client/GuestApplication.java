@@ -7,15 +7,18 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
 
 /** An application with much of its own: pages, security, JSON settings, a listener and a schedule. */
-@EnableAutoConfiguration(exclude = org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration.class)
+@EnableAutoConfiguration(exclude = DataSourceAutoConfiguration.class)
 @EnableScheduling
 class GuestApplication {
 
@@ -53,8 +56,8 @@ class GuestApplication {
     }
 
     @Bean
-    org.springframework.web.servlet.function.RouterFunction<ServerResponse> routes() {
-        return org.springframework.web.servlet.function.RouterFunctions.route()
+    RouterFunction<ServerResponse> routes() {
+        return RouterFunctions.route()
                 .GET("/api/messages", request -> ServerResponse.ok().body(new Order("its own")))
                 .build();
     }

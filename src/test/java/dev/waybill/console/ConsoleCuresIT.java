@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import dev.waybill.rig.Amqp;
 import dev.waybill.rig.Answer;
 import dev.waybill.rig.Api;
@@ -16,6 +17,7 @@ import dev.waybill.rig.Receiver;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.ScriptedListener;
 import dev.waybill.rig.Service;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -101,7 +103,7 @@ class ConsoleCuresIT {
                 "**/api/messages",
                 route -> {
                     route.fetch();
-                    route.fulfill(new com.microsoft.playwright.Route.FulfillOptions().setStatus(503));
+                    route.fulfill(new Route.FulfillOptions().setStatus(503));
                 },
                 new Page.RouteOptions().setTimes(1));
         tab.button("Publish").press("Enter");
@@ -128,7 +130,7 @@ class ConsoleCuresIT {
                 new Case(
                         "declared",
                         "text/csv;charset=UTF-16",
-                        "a;ü".getBytes(java.nio.charset.StandardCharsets.UTF_16),
+                        "a;ü".getBytes(StandardCharsets.UTF_16),
                         "a;ü",
                         "declared.csv"),
                 new Case("replaced", "text/html", "a\uFFFDb".getBytes(UTF_8), "a\uFFFDb", "replaced.txt"),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.client.WaybillTemplate;
 import dev.waybill.rig.NoServers;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -45,9 +47,9 @@ class SharedSchemaTest {
         DataSource tenants = newDatabase();
         Thread caller = Thread.currentThread();
         AtomicBoolean routed = new AtomicBoolean();
-        DataSource routing = new org.springframework.jdbc.datasource.DelegatingDataSource(first) {
+        DataSource routing = new DelegatingDataSource(first) {
             @Override
-            public java.sql.Connection getConnection() throws SQLException {
+            public Connection getConnection() throws SQLException {
                 return (routed.get() && Thread.currentThread().equals(caller) ? tenants : first).getConnection();
             }
         };

@@ -14,6 +14,7 @@ import dev.waybill.message.Submission;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -56,6 +57,7 @@ class MessageReaderTest {
             DataSize.ofBytes(1000),
             DataSize.ofKilobytes(500),
             DataSize.ofMegabytes(1),
+            Duration.ofMinutes(1),
             10,
             4,
             DataSize.ofBytes(100),

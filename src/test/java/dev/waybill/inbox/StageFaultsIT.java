@@ -12,11 +12,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.outbox.Relay;
+import dev.waybill.rig.Answer;
 import dev.waybill.rig.Effects;
 import dev.waybill.rig.Rig;
+import dev.waybill.rig.ScriptedListener;
 import dev.waybill.rig.Service;
 import dev.waybill.servers.TcpProxy;
+import io.micrometer.observation.ObservationHandler;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.transport.ReceiverContext;
+import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -40,6 +49,38 @@ class StageFaultsIT {
 
         service.publish("next", "work.a", OK);
         service.awaitDelivery("next", "handled");
+    }
+
+    @Test
+    void anObservationHandlerThatThrowsAtAnyStepCostsNoAttemptAndNoSecondRun() {
+        Service service = rig.start(Rig.work("requeues: 0", "retry-delays: []") + "publish: {max-attempts: 1}");
+        AtomicReference<String> brokenStep = new AtomicReference<>();
+        service.bean(ObservationRegistry.class).observationConfig().observationHandler((ObservationHandler<?>)
+                Proxy.newProxyInstance(
+                        getClass().getClassLoader(),
+                        new Class<?>[] {ObservationHandler.class},
+                        (proxy, method, arguments) -> {
+                            if (method.getName().equals(brokenStep.get())) {
+                                throw new IllegalStateException(rig.name() + " is broken in " + method.getName());
+                            }
+                            return method.getName().equals("supportsContext")
+                                    ? arguments[0].getClass() == ReceiverContext.class
+                                    : null;
+                        }));
+
+        for (String step : List.of("onStart", "onScopeOpened", "onScopeClosed", "onStop", "onError")) {
+            brokenStep.set(step);
+            boolean fails = step.equals("onError");
+            service.publish(step, "work.a", fails ? ScriptedListener.REJECT : OK);
+
+            service.awaitState(step, "confirmed");
+            Answer waybill = service.awaitDelivery(step, fails ? "dead" : "handled");
+            assertThat(waybill.at("/attempts")).isEqualTo("1");
+            assertThat(waybill.at("/deliveries/0/lastError/code")).isEqualTo(fails ? "rejected" : "");
+            assertThat(effects.runsOf(step)).isOne();
+            assertThat(Service.log()).contains(rig.name() + " is broken in " + step);
+        }
+        eventually(() -> assertThat(service.bean(Relay.class).inFlight()).isZero());
     }
 
     @Test

@@ -12,6 +12,7 @@ import dev.waybill.rig.Rig;
 import dev.waybill.rig.ScriptedListener;
 import dev.waybill.rig.Service;
 import dev.waybill.rig.Tap;
+import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -262,7 +263,7 @@ class OperatingIT {
 
         assertThat(operator.awaitDelivery("paused", "handled").at("/waitingFor"))
                 .isEmpty();
-        String encoded = java.net.URLEncoder.encode(ODD_NAME, UTF_8);
+        String encoded = URLEncoder.encode(ODD_NAME, UTF_8);
         assertThat(operator.post("/api/queues/" + encoded + "/pause").is(200).at("/name"))
                 .isEqualTo(ODD_NAME);
         viewer.post("/api/queues/" + encoded + "/resume").is(403);

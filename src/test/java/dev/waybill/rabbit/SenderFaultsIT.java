@@ -8,17 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import dev.waybill.message.Message;
 import dev.waybill.message.Verdict;
-import dev.waybill.outbox.Relay;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.Service;
-import io.micrometer.observation.Observation;
-import io.micrometer.observation.ObservationHandler;
-import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -50,34 +45,6 @@ class SenderFaultsIT {
         service.awaitAnswer(
                 "/api/messages/mislabelled",
                 waybill -> assertThat(waybill.at("/state")).isIn("parked", "confirmed"));
-    }
-
-    @Test
-    void aMessageWhoseVerdictIsLostToAnObservationHandlerIsSentAgain() {
-        AtomicBoolean thrown = new AtomicBoolean();
-        service.context()
-                .getBean(ObservationRegistry.class)
-                .observationConfig()
-                .observationHandler(new ObservationHandler<>() {
-                    @Override
-                    public boolean supportsContext(Observation.Context context) {
-                        return true;
-                    }
-
-                    @Override
-                    public void onStop(Observation.Context context) {
-                        if (context.getHighCardinalityKeyValue("waybill.verdict") != null && !thrown.getAndSet(true)) {
-                            throw new IllegalStateException("the application's handler is broken");
-                        }
-                    }
-                });
-
-        service.publish("observed", "work.a", "1");
-
-        service.awaitState("observed", "confirmed");
-        assertThat(Service.log()).contains("Message observed has no recorded verdict");
-        eventually(() ->
-                assertThat(service.context().getBean(Relay.class).inFlight()).isZero());
     }
 
     @ParameterizedTest

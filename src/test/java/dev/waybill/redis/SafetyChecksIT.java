@@ -82,10 +82,14 @@ class SafetyChecksIT {
     @Test
     void anotherPartitionCountOrANewerFormatStopsTheStart() {
         rig.start("outbox: {partitions: 2}").close();
+        rig.redis().call("HSET", rig.name() + ":{0}:meta", "format", 1);
 
         assertThatThrownBy(() -> rig.start("outbox: {partitions: 3}"))
                 .rootCause()
                 .hasMessageContainingAll("waybill.outbox.partitions is 3", "set it to 2");
+        assertThat(rig.redis().call("HGET", rig.name() + ":{0}:meta", "format"))
+                .as("a refused start raises no format")
+                .isEqualTo("1");
         rig.redis().call("HSET", rig.name() + ":{0}:meta", "format", 3);
         assertThatThrownBy(() -> rig.start("outbox: {partitions: 2}"))
                 .rootCause()

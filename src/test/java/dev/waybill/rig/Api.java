@@ -11,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -168,7 +169,7 @@ public class Api {
                 answer -> assertThat(answer.at(pointer)).as(answer::toString).isEqualTo(value));
     }
 
-    public Answer awaitAnswer(String path, java.util.function.Consumer<Answer> assertion) {
+    public Answer awaitAnswer(String path, Consumer<Answer> assertion) {
         AtomicReference<Answer> last = new AtomicReference<>();
         eventually(() -> {
             last.set(get(path));

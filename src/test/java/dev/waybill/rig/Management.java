@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.servers.RabbitServer;
 import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.util.Base64;
 
 /** A broker's management API. */
 public record Management(RabbitServer broker) {
     public Answer put(String path, String json) {
-        Answer answer =
-                api().send("PUT", "/api/" + path, Api.JSON, java.net.http.HttpRequest.BodyPublishers.ofString(json));
+        Answer answer = api().send("PUT", "/api/" + path, Api.JSON, HttpRequest.BodyPublishers.ofString(json));
         assertThat(answer.status()).as(answer::toString).isBetween(200, 204);
         return answer;
     }

@@ -3,6 +3,7 @@ package dev.waybill.rig;
 import static dev.waybill.rig.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.waybill.servers.Ports;
@@ -22,7 +23,7 @@ import java.util.function.ToIntFunction;
 /** A webhook's receiver, which notes each call and answers as it is told to. */
 public final class Receiver implements AutoCloseable {
     /** One call. */
-    public record Call(com.sun.net.httpserver.Headers headers, ByteBuffer body, Instant at) {
+    public record Call(Headers headers, ByteBuffer body, Instant at) {
         public String header(String name) {
             return headers.getFirst(name);
         }

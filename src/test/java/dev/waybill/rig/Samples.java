@@ -3,6 +3,7 @@ package dev.waybill.rig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.impl.LongStringHelper;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -70,7 +71,7 @@ public final class Samples {
             case 9 -> time(random);
             case 10 -> bytes(random, 40);
             case 11 ->
-                com.rabbitmq.client.impl.LongStringHelper.asLongString(
+                LongStringHelper.asLongString(
                         random.nextBoolean()
                                 ? bytes(random, 1500)
                                 : text(random, 40).getBytes(UTF_8));

@@ -2,6 +2,7 @@ package dev.waybill.rig;
 
 import dev.waybill.servers.Child;
 import dev.waybill.servers.Unchecked;
+import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ public final class Service extends Api implements AutoCloseable {
     }
 
     /** Each start adds to lists that springdoc keeps for the whole JVM, and that it reads to make the OpenAPI document. */
-    private static jakarta.servlet.Filter documentsBetweenStarts() {
+    private static Filter documentsBetweenStarts() {
         return (request, response, chain) -> {
             if (!((HttpServletRequest) request).getRequestURI().contains("/v3/api-docs")) {
                 chain.doFilter(request, response);

@@ -15,6 +15,7 @@ import dev.waybill.servers.TcpProxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.h2.tools.Server;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -40,7 +41,7 @@ final class Recording {
     /** Takes the jar, its format, and the file to write. */
     public static void main(String[] arguments) throws Exception {
         int format = Integer.parseInt(arguments[1]);
-        var h2 = org.h2.tools.Server.createTcpServer("-tcpPort", "" + Ports.free(), "-ifNotExists", "-tcpDaemon")
+        var h2 = Server.createTcpServer("-tcpPort", "" + Ports.free(), "-ifNotExists", "-tcpDaemon")
                 .start();
         String url = "jdbc:h2:tcp://127.0.0.1:" + h2.getPort() + "/mem:stored;DB_CLOSE_DELAY=-1;USER=sa";
         JdbcTemplate sql = new JdbcTemplate(new DriverManagerDataSource(url));

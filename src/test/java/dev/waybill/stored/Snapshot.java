@@ -12,6 +12,7 @@ import dev.waybill.rig.Tap;
 import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Unchecked;
 import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,8 +100,8 @@ record Snapshot(List<List<String>> redis, List<StoredQueue> queues, List<String>
                     channel.queueBind(queue.name(), "waybill", binding);
                 }
                 for (StoredMessage message : queue.messages()) {
-                    var properties = new BasicProperties(
-                            new java.io.DataInputStream(new ByteArrayInputStream(message.properties())));
+                    var properties =
+                            new BasicProperties(new DataInputStream(new ByteArrayInputStream(message.properties())));
                     channel.basicPublish(
                             message.exchange(),
                             message.routingKey(),

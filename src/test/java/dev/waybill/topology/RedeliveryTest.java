@@ -7,6 +7,7 @@ import dev.waybill.topology.QueueDeclarer.OrderProblems;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
 /** Two settings of RabbitMQ 4.3's quorum queues that change when a message comes again. */
 class RedeliveryTest {
@@ -22,8 +23,7 @@ class RedeliveryTest {
     })
     void delayedRetriesHoldAnOrderedQueuesMessages(boolean ordered, String argument, String policy, boolean held) {
         QueueSettings queue = new org.springframework.boot.context.properties.bind.Binder(
-                        new org.springframework.boot.context.properties.source.MapConfigurationPropertySource(
-                                Map.of("q.name", "work", "q.ordered", ordered)))
+                        new MapConfigurationPropertySource(Map.of("q.name", "work", "q.ordered", ordered)))
                 .bind("q", QueueSettings.class)
                 .get();
 

@@ -25,7 +25,11 @@ class RoutesTest {
                     ofSeconds(1),
                     1,
                     1,
-                    null))));
+                    null,
+                    false,
+                    false,
+                    false,
+                    QueueSettings.OnDead.HOLD))));
 
     @Test
     void aTopicPatternMatchesAsARegularExpressionOverItsWordsDoes() {
@@ -58,7 +62,7 @@ class RoutesTest {
     }
 
     private static QueueSettings.Binding binding(String exchange, String key) {
-        return new QueueSettings.Binding(exchange, key, Map.of());
+        return new QueueSettings.Binding(exchange, key, Map.of(), Map.of());
     }
 
     private static List<String> words(Random random, List<String> alphabet) {

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import okhttp3.Request;
+import okhttp3.RequestBody;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,12 +114,25 @@ class WebhookClientTest {
         return new Request.Builder()
                 .url(scheme + "://127.0.0.1:" + server.getLocalPort())
                 .header("Accept-Encoding", "identity")
-                .post(okhttp3.RequestBody.create(new byte[bytes], null));
+                .post(RequestBody.create(new byte[bytes], null));
     }
 
     private static WebhookClient client(Duration timeout) {
         return new WebhookClient(
-                new QueueSettings("q", List.of(), true, 0, List.of(), timeout, 1, 1, null),
+                new QueueSettings(
+                        "q",
+                        List.of(),
+                        true,
+                        0,
+                        List.of(),
+                        timeout,
+                        1,
+                        1,
+                        null,
+                        false,
+                        false,
+                        false,
+                        QueueSettings.OnDead.HOLD),
                 null,
                 Redaction.of(List.of()));
     }

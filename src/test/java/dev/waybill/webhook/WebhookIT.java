@@ -9,11 +9,13 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.standardwebhooks.Webhook;
 import dev.waybill.rig.Answer;
 import dev.waybill.rig.Crowd;
 import dev.waybill.rig.Receiver;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.Service;
+import java.net.http.HttpHeaders;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
@@ -59,8 +61,8 @@ class WebhookIT {
 
         service.awaitDelivery("signed", "handled");
         Receiver.Call call = receiver.callsOf("signed").get(0);
-        var headers = java.net.http.HttpHeaders.of(call.headers(), (name, value) -> true);
-        var verifier = new com.standardwebhooks.Webhook(SECRET);
+        var headers = HttpHeaders.of(call.headers(), (name, value) -> true);
+        var verifier = new Webhook(SECRET);
         verifier.verify("gr\u00fc\u00dfe", headers);
         assertThatThrownBy(() -> verifier.verify("other", headers)).hasMessageContaining("signature");
         assertThat(UTF_8.decode(call.body()).toString()).isEqualTo("gr\u00fc\u00dfe");

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.standardwebhooks.Webhook;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsExchange;
 import com.sun.net.httpserver.HttpsParameters;
@@ -18,6 +19,7 @@ import dev.waybill.rig.Service;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.http.HttpHeaders;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,10 +61,10 @@ class WebhookSettingsIT {
             try {
                 Map<String, List<String>> headers = new HashMap<>();
                 call.headers().forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values));
-                new com.standardwebhooks.Webhook(known.get())
+                new Webhook(known.get())
                         .verify(
                                 UTF_8.decode(call.body().duplicate()).toString(),
-                                java.net.http.HttpHeaders.of(headers, (name, value) -> true));
+                                HttpHeaders.of(headers, (name, value) -> true));
                 handled.add(call.id());
                 return 204;
             } catch (Exception forged) {

@@ -7,6 +7,7 @@ import dev.waybill.http.access.SecuritySettings.Role;
 import dev.waybill.outbox.Outbox;
 import dev.waybill.outbox.Unsent;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Tells a caller who it is, so that the console can show only what it may do. */
 @RestController
-@io.swagger.v3.oas.annotations.tags.Tag(name = "Overview")
+@Tag(name = "Overview")
 class CallerController {
 
     /**

@@ -34,10 +34,10 @@ final class ArrivalBudget {
     private long room;
 
     /** A negative {@code mostDiscarded} is no limit, as in Tomcat's max-swallow-size. */
-    ArrivalBudget(Limits limits, Duration requestTime, long mostDiscarded) {
+    ArrivalBudget(Limits limits, long mostDiscarded) {
         this.largestBody = limits.request().toBytes();
         this.room = limits.requestsInProgress().toBytes();
-        this.requestTime = requestTime;
+        this.requestTime = limits.requestTime();
         this.mostDiscarded = mostDiscarded < 0 ? Long.MAX_VALUE : mostDiscarded;
     }
 

@@ -1,6 +1,5 @@
 package dev.waybill.http.arrival;
 
-import dev.waybill.http.arrival.ArrivalSettingsConfiguration.ArrivalSettings;
 import dev.waybill.message.Limits;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
@@ -20,11 +19,11 @@ class ArrivalConfiguration {
 
     @Bean
     WebServerFactoryCustomizer<TomcatServletWebServerFactory> arrivalWithoutThreads(
-            Limits limits, ArrivalSettings settings, TomcatServerProperties tomcat) {
-        ArrivalBudget budget = new ArrivalBudget(
-                limits, settings.requestTime(), tomcat.getMaxSwallowSize().toBytes());
+            Limits limits, TomcatServerProperties tomcat) {
+        ArrivalBudget budget =
+                new ArrivalBudget(limits, tomcat.getMaxSwallowSize().toBytes());
         TomcatProtocolHandlerCustomizer<RequestDeadlineProtocol> deadline =
-                protocol -> protocol.allow(settings.requestTime());
+                protocol -> protocol.allow(limits.requestTime());
         return factory -> {
             factory.addEngineValves(new ArrivalValve(budget));
             factory.setProtocol(RequestDeadlineProtocol.class.getName());

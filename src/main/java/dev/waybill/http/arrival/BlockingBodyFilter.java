@@ -1,7 +1,6 @@
 package dev.waybill.http.arrival;
 
 import dev.waybill.http.arrival.ArrivalBudget.BodyBuffer;
-import dev.waybill.http.arrival.ArrivalSettingsConfiguration.ArrivalSettings;
 import dev.waybill.message.Limits;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -24,9 +23,9 @@ final class BlockingBodyFilter extends OncePerRequestFilter {
     private final ArrivalBudget budget;
     private final Duration requestTime;
 
-    BlockingBodyFilter(Limits limits, ArrivalSettings settings) {
-        this.requestTime = settings.requestTime();
-        this.budget = new ArrivalBudget(limits, requestTime, -1);
+    BlockingBodyFilter(Limits limits) {
+        this.requestTime = limits.requestTime();
+        this.budget = new ArrivalBudget(limits, -1);
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.waybill.message.OrderingKey;
 import dev.waybill.message.Refusal;
 import dev.waybill.message.Text;
 import io.cloudevents.core.builder.CloudEventBuilder;
+import io.cloudevents.rw.CloudEventRWException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URI;
 import java.util.Base64;
@@ -39,6 +40,10 @@ public final class EventDrafts {
 
     /** AMQP's limit on a header's name. */
     private static final int LONGEST_NAME = 255 - EventHeaders.AMQP.length();
+
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .build();
 
     private EventDrafts() {}
 
@@ -87,11 +92,11 @@ public final class EventDrafts {
                     Refusal.Reason.UNSUPPORTED_TYPE,
                     "Content-Encoding is not supported here; send the event uncompressed");
         }
-        JsonNode event = StructuredEvent.parse(requireNonNull(draft.bytes));
+        JsonNode event = parse(requireNonNull(draft.bytes));
         // First, so that in a batch an event that is refused holds back the later ones of its key.
         String givenKey = draft.orderingKey;
         draft.orderingKey = givenKey == null ? event.path("partitionkey").stringValue(null) : givenKey;
-        Map<String, String> attributes = StructuredEvent.attributesOf(event);
+        Map<String, String> attributes = attributesOf(event);
         EventAttributes.check(attributes);
         route(draft, attributes, givenKey, idPrefix);
         return draft;
@@ -149,56 +154,48 @@ public final class EventDrafts {
         }
     }
 
-    /** Reads the attributes of an event in the JSON format. Its bytes are sent on as they are. */
-    private static final class StructuredEvent {
-        private static final JsonMapper JSON = JsonMapper.builder()
-                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                .build();
-
-        private StructuredEvent() {}
-
-        static JsonNode parse(byte[] json) {
-            try {
-                JsonNode event = JSON.readTree(json);
-                if (!event.isObject()) {
-                    throw Refusal.invalid("an event must be a JSON object");
-                }
-                return event;
-            } catch (JacksonException e) {
-                throw JsonMistakes.refusal(e, 1);
+    /** Only its attributes are read. Its bytes are sent on as they are. */
+    private static JsonNode parse(byte[] json) {
+        try {
+            JsonNode event = JSON.readTree(json);
+            if (!event.isObject()) {
+                throw Refusal.invalid("an event must be a JSON object");
             }
+            return event;
+        } catch (JacksonException e) {
+            throw JsonMistakes.refusal(e, 1);
         }
+    }
 
-        /** As text. One that is null counts as absent. */
-        static Map<String, String> attributesOf(JsonNode event) {
-            checkData(event);
-            Map<String, String> attributes = new LinkedHashMap<>();
-            event.forEachEntry((name, value) -> {
-                if (name.equals("data") || name.equals("data_base64") || value.isNull()) {
-                    return;
-                }
-                boolean isCore = EventAttributes.CORE.contains(name);
-                if (!value.isString() && (isCore || !(value.isBoolean() || value.isInt()))) {
-                    throw EventAttributes.refusal(
-                            name, isCore ? "must be a string" : "must be a string, a boolean or an integer of 32 bits");
-                }
-                attributes.put(name, value.asString());
-            });
-            return attributes;
-        }
-
-        private static void checkData(JsonNode event) {
-            if (!event.hasNonNull("data_base64")) {
+    /** As text. One that is null counts as absent. */
+    private static Map<String, String> attributesOf(JsonNode event) {
+        checkData(event);
+        Map<String, String> attributes = new LinkedHashMap<>();
+        event.forEachEntry((name, value) -> {
+            if (name.equals("data") || name.equals("data_base64") || value.isNull()) {
                 return;
             }
-            if (event.hasNonNull("data")) {
-                throw Refusal.invalid("an event may have only one of data and data_base64");
+            boolean isCore = EventAttributes.CORE.contains(name);
+            if (!value.isString() && (isCore || !(value.isBoolean() || value.isInt()))) {
+                throw EventAttributes.refusal(
+                        name, isCore ? "must be a string" : "must be a string, a boolean or an integer of 32 bits");
             }
-            try {
-                Base64.getDecoder().decode(event.path("data_base64").stringValue("?"));
-            } catch (IllegalArgumentException e) {
-                throw Refusal.invalid("the event's data_base64 must be a string in Base64");
-            }
+            attributes.put(name, value.asString());
+        });
+        return attributes;
+    }
+
+    private static void checkData(JsonNode event) {
+        if (!event.hasNonNull("data_base64")) {
+            return;
+        }
+        if (event.hasNonNull("data")) {
+            throw Refusal.invalid("an event may have only one of data and data_base64");
+        }
+        try {
+            Base64.getDecoder().decode(event.path("data_base64").stringValue("?"));
+        } catch (IllegalArgumentException e) {
+            throw Refusal.invalid("the event's data_base64 must be a string in Base64");
         }
     }
 
@@ -249,7 +246,7 @@ public final class EventDrafts {
                 if (fits) {
                     return;
                 }
-            } catch (io.cloudevents.rw.CloudEventRWException | IllegalArgumentException e) {
+            } catch (CloudEventRWException | IllegalArgumentException e) {
                 // Their texts do not say what is wanted.
             }
             throw refusal(

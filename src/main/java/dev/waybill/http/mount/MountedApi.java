@@ -10,7 +10,7 @@ import dev.waybill.deadletter.DeadLetters;
 import dev.waybill.http.mount.MountConfiguration.WebSettings;
 import dev.waybill.message.Limits;
 import dev.waybill.operations.BulkJobs;
-import dev.waybill.operations.FailureGroups;
+import dev.waybill.operations.FailedMessages;
 import dev.waybill.operations.MendedReplays;
 import dev.waybill.operations.Overviews;
 import dev.waybill.operations.Queues;
@@ -64,7 +64,7 @@ final class MountedApi extends HttpServlet {
             StaleBindings.class,
             Overviews.class,
             Rates.class,
-            FailureGroups.class,
+            FailedMessages.class,
             Queues.class,
             KeyLines.class,
             Waits.class,

@@ -10,11 +10,12 @@ import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.security.config.annotation.web.configuration.EnableWebSecurity;
 import org.springframework.security.web.servlet.util.matcher.PathPatternRequestMatcher;
 import org.springframework.web.servlet.config.annotation.AsyncSupportConfigurer;
+import org.springframework.web.servlet.config.annotation.DelegatingWebMvcConfiguration;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** The context of {@link MountedApi}: the service's controllers and access rules, with no Spring Boot around them. */
 @Import({
-    org.springframework.web.servlet.config.annotation.DelegatingWebMvcConfiguration.class,
+    DelegatingWebMvcConfiguration.class,
     // One of its own, whose waits end when this context closes.
     FirstVerdicts.class,
     MountedApiConfiguration.Security.class,
@@ -46,7 +47,6 @@ class MountedApiConfiguration implements WebMvcConfigurer {
                             "access.AccessRules",
                             "access.TokenAuthenticator",
                             "access.CallerController",
-                            "arrival.ArrivalSettingsConfiguration",
                             "arrival.BlockingBodyFilter",
                             "arrival.ArrivedBodyFilter")
                     .map(name -> "dev.waybill.http." + name)
