@@ -20,8 +20,8 @@
   <properties>
     <java.version>17</java.version>
     <start-class>dev.waybill.boot.WaybillApplication</start-class>
-    <!-- Read by Failsafe and Surefire. The profile "all" also runs the tests that are tagged "long". -->
-    <excludedGroups>long,chaos</excludedGroups>
+    <!-- Read by Failsafe and Surefire. The profile "all" leaves out only the tests that are tagged "nightly". -->
+    <excludedGroups>long,chaos,nightly</excludedGroups>
     <!-- Tests start many instances that live for seconds, where the optimising compiler costs more than it gains. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC -Xms1g -Xmx2g</argLine>
     <!-- The newest releases of these that run on Java 17. -->
@@ -401,7 +401,7 @@
     <profile>
       <id>all</id>
       <properties>
-        <excludedGroups>none</excludedGroups>
+        <excludedGroups>nightly</excludedGroups>
         <skipOldestRabbitmq>${skipITs}</skipOldestRabbitmq>
       </properties>
       <build>
@@ -441,16 +441,18 @@
                 </goals>
                 <configuration>
                   <skipITs>${skipOldestRabbitmq}</skipITs>
-                  <excludedGroups>browser,chaos,long</excludedGroups>
-                  <!-- What these test does not depend on the broker's version. -->
-                  <excludes>
-                    <exclude>**/boot/*</exclude>
-                    <exclude>**/database/*</exclude>
-                    <exclude>**/http/*</exclude>
-                    <exclude>**/redis/*</exclude>
-                    <exclude>**/webhook/*</exclude>
-                    <exclude>**/*$*</exclude>
-                  </excludes>
+                  <excludedGroups>browser,chaos,long,nightly</excludedGroups>
+                  <!-- The tests of what differs between the broker's versions. Each night, all run on it. -->
+                  <includes>
+                    <include>**/lessons/*IT.java</include>
+                    <include>**/rabbit/*IT.java</include>
+                    <include>**/deadletter/*IT.java</include>
+                    <include>**/ConsumerIT.java</include>
+                    <include>**/DeliveryCountsIT.java</include>
+                    <include>**/ForeignMessagesIT.java</include>
+                    <include>**/OrderedQueueIT.java</include>
+                    <include>**/StoredDataIT.java</include>
+                  </includes>
                   <!-- Otherwise a -Drabbitmq.version, which is meant for the first run, would win here too. -->
                   <promoteUserPropertiesToSystemProperties>false</promoteUserPropertiesToSystemProperties>
                   <systemPropertyVariables>

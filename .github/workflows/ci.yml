@@ -20,7 +20,7 @@ jobs:
           - {java: 17, rabbitmq: "4.2", options: -Pall}
           - {java: 25, rabbitmq: "4.2", options: -Pall}
           # No -Pall: clusters run as processes, and conda-forge has no 4.3 for them.
-          - {java: 25, rabbitmq: "4.3", options: -DexcludedGroups=long}
+          - {java: 25, rabbitmq: "4.3", options: "-DexcludedGroups=long,nightly"}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5

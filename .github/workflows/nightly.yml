@@ -36,6 +36,8 @@ jobs:
             run: |
               for n in $(seq 5); do scripts/chaos --database --seed $((GITHUB_RUN_NUMBER * 100 + n)); done
               { scripts/chaos --database --control || true; } | grep 'FAILED.* lost [1-9]'
+          - name: All tests
+            run: ./mvnw --batch-mode verify -DexcludedGroups=none
           - name: All tests on RabbitMQ 3.10
             run: ./mvnw --batch-mode verify -DexcludedGroups=none -Drabbitmq.version=3.10
     env:

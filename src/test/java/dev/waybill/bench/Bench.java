@@ -25,6 +25,7 @@ public final class Bench {
               --only PARTS  some of publish, latency, consume, order, teams, large, modes, backlog, database, sends,
                             start; with commas
               --jar PATH    measures this jar, such as an earlier release's, in the place of target/waybill.jar
+              --beside JAR  in the place of the parts, this jar and the measured one take turns at the main trials
               --profile     records Waybill's main instance with JFR, to target/bench/waybill.jfr
             """;
 
@@ -77,6 +78,10 @@ public final class Bench {
             System.exit(1);
         });
         try (Stage stage = new Stage(folder, options.get("--jar", "target/waybill.jar", Path::of))) {
+            if (options.has("--beside")) {
+                Comparison.run(stage, options.get("--beside", "", Path::of), options.has("--quick") ? 1 : 4);
+                return;
+            }
             Bench bench = new Bench(stage, options.has("--quick"));
             bench.run(
                     parts,

@@ -104,12 +104,10 @@ final class Figures {
     }
 
     /** The figure's ratio to its peer in each round. A figure that is measured once is held against each of the peer's. */
-    DoubleSummaryStatistics ratios(String name, String peer) {
+    DoubleStream ratios(String name, Figures peers, String peer) {
         List<Double> own = samples.get(name);
-        List<Double> theirs = samples.get(peer);
-        return IntStream.range(0, theirs.size())
-                .mapToDouble(round -> own.get(round % own.size()) / theirs.get(round))
-                .summaryStatistics();
+        List<Double> theirs = peers.samples.get(peer);
+        return IntStream.range(0, theirs.size()).mapToDouble(round -> own.get(round % own.size()) / theirs.get(round));
     }
 
     static double percentile(DoubleStream values, int percent) {

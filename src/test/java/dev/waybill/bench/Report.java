@@ -86,7 +86,8 @@ final class Report {
         text.append("\n| Figure | Against | Ratio of the medians | Least in a round | Most |\n|---|---|--:|--:|--:|\n");
         for (Ratio ratio : RATIOS) {
             if (figures.names().contains(ratio.figure())) {
-                DoubleSummaryStatistics rounds = figures.ratios(ratio.figure(), ratio.peer());
+                DoubleSummaryStatistics rounds =
+                        figures.ratios(ratio.figure(), figures, ratio.peer()).summaryStatistics();
                 text.append("| %s | %s | %s | %s | %s |\n"
                         .formatted(
                                 ratio.figure(),

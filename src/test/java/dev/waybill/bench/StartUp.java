@@ -36,7 +36,7 @@ final class StartUp {
         Path unpacked = stage.folder.resolve("unpacked");
         if (Files.notExists(unpacked)) {
             List<String> extract = List.of(
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    ServiceProcess.JAVA,
                     "-Djarmode=tools",
                     "-jar",
                     stage.jar.toString(),

@@ -33,7 +33,7 @@ class ConsoleIT {
     private static final String MARKUP = "<img src=x onerror=alert()><b id=injected>";
 
     @AutoClose
-    private final Rig rig = new Rig();
+    private final Rig rig = new Rig().documented();
 
     @AutoClose
     private final Tab tab = new Tab();

@@ -76,7 +76,7 @@ class AccessIT {
             """;
 
     @AutoClose
-    private final Rig rig = new Rig();
+    private final Rig rig = new Rig().documented();
 
     private final Service service = start();
 

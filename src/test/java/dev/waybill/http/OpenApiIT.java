@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 /** The OpenAPI document. */
 class OpenApiIT {
     @AutoClose
-    private final Rig rig = new Rig();
+    private final Rig rig = new Rig().documented();
 
     @Test
     void everyExampleBodyIsTakenAndEveryRouteIsInTheManual() throws IOException {

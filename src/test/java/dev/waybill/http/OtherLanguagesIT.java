@@ -39,7 +39,7 @@ class OtherLanguagesIT {
             "whsec_" + Base64.getEncoder().encodeToString(new byte[24]).replace('A', 'B');
 
     @AutoClose
-    private final Rig rig = new Rig();
+    private final Rig rig = new Rig().documented();
 
     private final Interpreters interpreters = Interpreters.get();
     private final Receiver receiver = rig.receiver();

@@ -27,7 +27,7 @@ class PrefixIT {
     private static final String MESSAGE = "{\"routingKey\": \"work.a\", \"payload\": 1}";
 
     @AutoClose
-    private final Rig rig = new Rig().set("server.servlet.context-path", "/inner");
+    private final Rig rig = new Rig().documented().set("server.servlet.context-path", "/inner");
 
     private final Service service = rig.startUnready(Rig.work());
     private final PrefixProxy proxy = rig.own(new PrefixProxy("/tools/waybill", service, "/inner"));

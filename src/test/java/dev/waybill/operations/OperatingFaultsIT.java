@@ -117,14 +117,25 @@ class OperatingFaultsIT {
 
     @Test
     @Tag("long")
-    void aBulkDiscardAndAReplayAmongAHundredThousandCountTrulyThroughKills() {
+    void aBulkDiscardAndAReplayCountTrulyThroughKills() {
+        discardAndReplayThroughKills(10_000);
+    }
+
+    @Test
+    @Tag("nightly")
+    void theyDoSoAmongAHundredThousandToo() {
+        discardAndReplayThroughKills(100_000);
+    }
+
+    private void discardAndReplayThroughKills(int letters) {
+        int fifth = letters / 5;
         rig.use(Servers.redis());
         ServiceProcess service = rig.launch(Rig.work());
         rig.amqp().run(channel -> {
             channel.confirmSelect();
             Map<String, Object> origin =
                     Map.of("waybill-queue", "work", "waybill-exchange", "waybill", "waybill-routing-key", "work.a");
-            for (int i = 0; i < 100_000; i++) {
+            for (int i = 0; i < letters; i++) {
                 String type = i % 10 < 6 ? "useless" : i % 10 < 8 ? "useful" : "other";
                 channel.basicPublish(
                         "",
@@ -138,7 +149,7 @@ class OperatingFaultsIT {
             }
             channel.waitForConfirmsOrDie(120_000);
         });
-        for (int stored = 20_000; stored <= 100_000; stored += 20_000) {
+        for (int stored = fifth; stored <= letters; stored += fifth) {
             int least = stored;
             service.awaitAnswer(
                     "/api/queues",
@@ -146,27 +157,30 @@ class OperatingFaultsIT {
                             .isGreaterThanOrEqualTo(least));
         }
 
-        assertThat(throughAKill(service, "discards", "useless", "/discarded")).isEqualTo("60000 of 60000");
-        assertThat(throughAKill(service, "replays", "useful", "/replayed")).isEqualTo("20000 of 20000");
+        assertThat(throughAKill(service, "discards", "useless", "/discarded", letters / 10))
+                .isEqualTo(3 * fifth + " of " + 3 * fifth);
+        assertThat(throughAKill(service, "replays", "useful", "/replayed", letters / 10))
+                .isEqualTo(fifth + " of " + fifth);
 
         assertThat(service.post(
                                 "/api/discards",
                                 "{\"source\": \"dead-letters\", \"type\": \"other\", \"dryRun\": true}")
                         .at("/matched"))
-                .isEqualTo("20000");
-        assertThat(service.get("/api/queues").at("/items/0/deadLetters")).isEqualTo("20000");
-        assertThat(rig.amqp().depth("work")).isBetween(20_000L, 20_050L);
+                .isEqualTo("" + fifth);
+        assertThat(service.get("/api/queues").at("/items/0/deadLetters")).isEqualTo("" + fifth);
+        assertThat(rig.amqp().depth("work")).isBetween((long) fifth, fifth + 50L);
     }
 
-    private static String throughAKill(ServiceProcess service, String route, String type, String count) {
+    private static String throughAKill(ServiceProcess service, String route, String type, String count, int perSecond) {
         String job = service.post(
                         "/api/" + route,
-                        "{\"source\": \"dead-letters\", \"type\": \"%s\", \"perSecond\": 10000}".formatted(type))
+                        "{\"source\": \"dead-letters\", \"type\": \"%s\", \"perSecond\": %d}"
+                                .formatted(type, perSecond))
                 .is(202)
                 .header("Location");
         Answer underWay = service.awaitAnswer(
                 job,
-                progress -> assertThat(Integer.parseInt(progress.at(count))).isGreaterThan(1000));
+                progress -> assertThat(Integer.parseInt(progress.at(count))).isGreaterThan(perSecond / 10));
         service.kill();
         assertThat(underWay.at("/state")).isEqualTo("running");
         service.start();

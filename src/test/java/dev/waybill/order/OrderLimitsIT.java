@@ -106,7 +106,7 @@ class OrderLimitsIT {
     }
 
     @Test
-    @Tag("long")
+    @Tag("nightly")
     void tenThousandWaitBehindOneDeadLetterInASmallHeapAndFollowItsReplay() {
         ServiceProcess service = rig.launch(Rig.work("ordered: true, requeues: 0, retry-delays: []"));
         String padded = "{\"act\": \"fail\", \"padding\": \"" + "x".repeat(1000) + "\"}";

@@ -64,6 +64,7 @@ public final class Rig implements AutoCloseable {
         management().put("vhosts/" + name, "{}");
         this.amqp = own(new Amqp(broker, name));
         set("waybill.namespace", name).set("spring.rabbitmq.virtual-host", name).set("rig.effects", folder);
+        set("springdoc.api-docs.enabled", false);
         set("spring.rabbitmq.host", broker.host())
                 .set("spring.data.redis.host", redis.host())
                 .direct();
@@ -145,6 +146,11 @@ public final class Rig implements AutoCloseable {
         return set("spring.main.sources", ScriptedListener.class.getName());
     }
 
+    /** Instances that start from now on serve the OpenAPI document, as by default. It is a quarter of the cost of a start. */
+    public Rig documented() {
+        return unset("springdoc.api-docs.enabled");
+    }
+
     /** Instances that start from now on use this Redis, which is closed with the rig. */
     public RedisServer use(RedisServer server) {
         redis = own(server);
@@ -182,14 +188,19 @@ public final class Rig implements AutoCloseable {
         return own(Service.start(source, arguments(yaml)));
     }
 
-    /** The built jar, not yet started. */
+    /** The built jar as users run it, not yet started. */
     public ServiceProcess process(String yaml) {
         return own(new ServiceProcess(ServiceProcess.QUICK, arguments(yaml), folder.resolve(instances + ".log")));
     }
 
-    /** Starts the built jar, and waits for its topology. */
+    /** Starts an instance in a process of its own, and waits for its topology. */
     public ServiceProcess launch(String yaml) {
-        ServiceProcess process = process(yaml).start();
+        ServiceProcess process = own(new ServiceProcess(
+                        ServiceProcess.QUICK,
+                        UnpackedJar.program(),
+                        arguments(yaml),
+                        folder.resolve(instances + ".log")))
+                .start();
         process.awaitTopology();
         return process;
     }

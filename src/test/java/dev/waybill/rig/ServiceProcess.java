@@ -17,6 +17,9 @@ public final class ServiceProcess extends Api implements AutoCloseable {
     /** For a process that lives for seconds, and should start in few. */
     public static final List<String> QUICK = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m");
 
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     private final ProcessBuilder command;
     private final Path log;
     private volatile Child child;
@@ -42,9 +45,7 @@ public final class ServiceProcess extends Api implements AutoCloseable {
     public ServiceProcess(List<String> jvmOptions, List<String> program, List<String> arguments, Path log) {
         super(Ports.free());
         this.log = log.toAbsolutePath();
-        this.command = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString())
-                .directory(this.log.getParent().toFile());
+        this.command = new ProcessBuilder(JAVA).directory(this.log.getParent().toFile());
         command.command().addAll(jvmOptions);
         command.command().addAll(program);
         command.command().add("--server.port=" + port());

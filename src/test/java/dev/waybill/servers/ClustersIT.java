@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Shows that each fault of a cluster fires, and that the cluster then recovers. */
-@Tag("long")
+@Tag("nightly")
 class ClustersIT {
 
     @Nested
