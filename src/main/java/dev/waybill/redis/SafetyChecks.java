@@ -51,7 +51,7 @@ record SafetyChecks(Partitions partitions, Durability durability, NamespaceClaim
     }
 
     private void verifyData(long format, long partitionCount) {
-        if (format != FORMAT) {
+        if (format > FORMAT) {
             throw new Unsafe(
                     "Redis holds data of format %d and this release reads up to format %d; run the newer release"
                             .formatted(format, FORMAT));

@@ -49,8 +49,7 @@ class BytesKeptIT {
                         new byte[0]);
         service.awaitDeadLetters(101);
 
-        service.post("/api/queues/work/pause").is(200);
-        service.awaitValue("/api/queues", "/items/0/consumers", "0");
+        service.pause("work");
         service.post("/api/replays", "{\"source\": \"dead-letters\"}").is(202);
 
         Tap replayed = rig.amqp().tap("work");

@@ -36,8 +36,7 @@ class ConsumerCrashesIT {
     @Test
     void theMessageThatKillsTheProcessIsFoundAndItsNeighboursAreSpared() {
         ServiceProcess service = rig.launch(Rig.work("requeues: 0", "retry-delays: []") + SHORT_LEASES);
-        service.post("/api/queues/work/pause").is(200);
-        service.awaitValue("/api/queues", "/items/0/consumers", "0");
+        service.pause("work");
         service.publish("killer", "work.a", HALT);
         service.publishAll(ids("good", 20), "work.a", OK);
         service.awaitOutbox(0, 0);

@@ -26,8 +26,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Each row of the consumer's outcome table, and a topology that changes under it. */
+@Execution(ExecutionMode.CONCURRENT)
 class ConsumerIT {
     @AutoClose
     private final Rig rig = new Rig().listening();
@@ -118,14 +121,7 @@ class ConsumerIT {
         rig.amqp().publish("work.a", new BasicProperties.Builder().build(), OK.getBytes(UTF_8));
         effects.awaitRuns("null", 1);
         // Spring throws on the mode 0, which RabbitMQ 4 lets through and 3 refuses.
-        Integer mode = rig.amqp()
-                .ask(channel -> channel.getConnection()
-                                .getServerProperties()
-                                .get("version")
-                                .toString()
-                                .startsWith("3.")
-                        ? null
-                        : 0);
+        Integer mode = rig.amqp().version().startsWith("3.") ? null : 0;
         rig.amqp()
                 .publish(
                         "work.a",

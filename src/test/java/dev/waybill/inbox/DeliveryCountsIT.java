@@ -17,11 +17,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What raises a quorum queue's count of deliveries, while the receiver is away or slow. */
 @Order(1)
+@Execution(ExecutionMode.CONCURRENT)
 class DeliveryCountsIT {
     private static final int LIMIT = 10;
 
@@ -64,12 +67,10 @@ class DeliveryCountsIT {
 
     @Test
     void manyAckTimeoutsKillNothingBehindAnAbsentOrASlowReceiver() {
-        String version = rig.amqp()
-                .ask(channel -> channel.getConnection()
-                        .getServerProperties()
-                        .get("version")
-                        .toString());
-        assumeTrue(version.matches("4\\.[0-2]\\..*"), "3.10 has no such policy, and 4.3 does not log its timeouts so");
+
+        assumeTrue(
+                rig.amqp().version().matches("4\\.[0-2]\\..*"),
+                "3.10 has no such policy, and 4.3 does not log its timeouts so");
         rig.broker().ctl("eval", "application:set_env(rabbit, channel_tick_interval, 200).");
         Receiver slow = rig.receiver();
         slow.answer(call -> {

@@ -37,8 +37,7 @@ class RecordsIT {
                                 "{name: quick, retry-delays: [], bindings: [{exchange: waybill, routing-key: '#'}], "
                                         + receiver.setting() + "}",
                                 "{name: unconsumed, retry-delays: [], bindings: [{exchange: waybill, routing-key: '#'}, {exchange: tagged}]}"));
-        service.post("/api/queues/paused/pause").is(200);
-        service.awaitValue("/api/queues", "/items/0/consumers", "0");
+        service.pause("paused");
         String tagged =
                 "{\"id\": \"tagged-%d\", \"exchange\": \"tagged\", \"routingKey\": \"\", \"payload\": 1, \"headers\": {\"v\": %<d}}";
 

@@ -133,8 +133,7 @@ class OrderLimitsIT {
     @Test
     void largeMessagesPastTheHeapsShareKeepTheirOrder() {
         Service service = rig.start(Rig.work("ordered: true") + "inbox: {max-bytes: 1MB}");
-        service.post("/api/queues/work/pause").is(200);
-        service.awaitValue("/api/queues", "/items/0/consumers", "0");
+        service.pause("work");
         List<String> ids = Api.ids("k", 40);
         for (String id : ids) {
             String padding = "x".repeat(id.hashCode() % 3 == 0 ? 900_000 : 10);

@@ -78,8 +78,7 @@ class BrokerFaultsIT {
     void underAMemoryAlarmPostsAreAnsweredConsumersGoOnAndSigtermEndsTheProcess() {
         String settings = Rig.work() + "publish: {max-attempts: 1, confirm-timeout: 5s}";
         ServiceProcess service = rig.listening().launch(settings);
-        service.post("/api/queues/work/pause").is(200);
-        service.awaitValue("/api/queues", "/items/0/consumers", "0");
+        service.pause("work");
         service.publishAll(ids("early", 20), "work.a", ScriptedListener.OK);
         service.awaitOutbox(0, 0);
 

@@ -2,16 +2,12 @@ package dev.waybill.outbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waybill.message.Digest;
 import dev.waybill.message.Verdict;
 import dev.waybill.outbox.OutboxStore.LeasedMessage;
-import dev.waybill.redis.Reply;
-import dev.waybill.redis.Script;
 import dev.waybill.redis.Store;
 import dev.waybill.rig.Answer;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.Service;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -30,7 +26,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class KeyedMovesIT {
     private static final int CAP = 3;
     private static final List<String> KEYS = List.of("a", "b", "c");
-    private static final Script CLAIM = Script.named("outbox/claim");
 
     private static final class Modelled {
         final String id;
@@ -61,7 +56,7 @@ class KeyedMovesIT {
     void onlyTheFirstOfAKeyIsEverSentWhateverTheOrderOfMoves(long seed, int partitions) {
         // With no broker, the relay claims nothing, so each move here is the test's own.
         rig.brokerProxy().refuse();
-        service = rig.startUnready(Rig.work() + "outbox: {partitions: " + partitions + "}");
+        service = rig.startUnready(Rig.work() + "outbox: {lease: 10m, partitions: " + partitions + "}");
         KEYS.forEach(key -> lines.put(key, new ArrayDeque<>()));
         Random random = new Random(seed);
         Set<String> seen = new TreeSet<>();
@@ -162,20 +157,7 @@ class KeyedMovesIT {
             for (String id : backingOff) {
                 rig.redis().call("ZADD", "%s:{%d}:due".formatted(rig.name(), partition), "XX", 0, id);
             }
-            String owner = Digest.random();
-            for (Reply row :
-                    store.ask(CLAIM, partition, owner, 600_000, 100, 100_000).list()) {
-                claimed.add(new LeasedMessage(
-                        row.get(0).text(),
-                        row.get(1).text(),
-                        owner,
-                        Instant.EPOCH,
-                        row.get(3).number(),
-                        new byte[0],
-                        0,
-                        partition,
-                        true));
-            }
+            claimed.addAll(service.bean(OutboxStore.class).claim(partition, 100, 100_000));
         }
         return claimed;
     }

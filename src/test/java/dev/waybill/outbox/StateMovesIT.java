@@ -3,15 +3,10 @@ package dev.waybill.outbox;
 import static dev.waybill.rig.Api.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waybill.message.Digest;
 import dev.waybill.message.Verdict;
 import dev.waybill.outbox.OutboxStore.LeasedMessage;
-import dev.waybill.redis.Reply;
-import dev.waybill.redis.Script;
-import dev.waybill.redis.Store;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.Service;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -29,10 +24,10 @@ class StateMovesIT {
     void anyOrderOfVerdictsAndOperatorsCallsKeepsStatesAndCountsRight() {
         // With no broker, the relay claims nothing, so each move here is the test's own.
         rig.brokerProxy().refuse();
-        Service service = rig.startUnready(Rig.work());
-        Store store = service.context().getBean(Store.class);
-        Relay verdicts = service.context().getBean(Relay.class);
-        Script claim = Script.named("outbox/claim");
+        Service service = rig.startUnready(Rig.work() + "outbox: {lease: 10m}");
+        OutboxStore store = service.bean(OutboxStore.class);
+        Relay verdicts = service.bean(Relay.class);
+
         Random random = new Random(2);
 
         for (String id : ids("m", 40)) {
@@ -44,10 +39,8 @@ class StateMovesIT {
             for (int step = 0; step < 15 || state.equals("pending"); step++) {
                 if (state.equals("pending") && held == null) {
                     rig.redis().call("ZADD", rig.name() + ":{0}:due", "XX", 0, id);
-                    String owner = Digest.random();
-                    Reply row = store.ask(claim, 0, owner, 600_000, 10, 1000).get(0);
-                    held = new LeasedMessage(
-                            id, row.get(1).text(), owner, Instant.EPOCH, failures, new byte[0], 0, 0, false);
+                    held = store.claim(0, 10, 1000).get(0);
+                    assertThat(held.attempts()).isEqualTo(failures);
                     leases.add(held);
                 }
                 LeasedMessage lease =

@@ -16,8 +16,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Bindings that are typed, deleted, half made, or no longer configured. */
+@Execution(ExecutionMode.CONCURRENT)
 class BindingsIT {
     private static final String HEADERS = """
             exchanges: [{name: waybill, type: headers}]

@@ -60,7 +60,7 @@ class SenderFaultsIT {
                 throw new IllegalStateException(words);
             }
         };
-        RabbitPublisher publisher = service.context().getBean(RabbitPublisher.class);
+        RabbitPublisher publisher = service.bean(RabbitPublisher.class);
 
         List<CompletableFuture<Verdict>> verdicts = Stream.of(withId("before"), throwing, withId("after"))
                 .map(properties -> publisher.publish(new Message("waybill", "work.a", properties, new byte[0])))

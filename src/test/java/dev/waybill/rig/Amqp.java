@@ -83,6 +83,12 @@ public final class Amqp implements AutoCloseable {
         return ask(channel -> channel.messageCount(queue));
     }
 
+    /** The broker's, such as 4.2.5. */
+    public String version() {
+        return ask(channel ->
+                channel.getConnection().getServerProperties().get("version").toString());
+    }
+
     /** Consumes the queue from now on. */
     public Tap tap(String queue) {
         Tap tap = new Tap(new ConcurrentLinkedQueue<>());

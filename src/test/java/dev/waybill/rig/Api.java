@@ -121,6 +121,12 @@ public class Api {
         }
     }
 
+    /** Pauses the queue, and waits until no instance consumes it. */
+    public void pause(String queue) {
+        post("/api/queues/" + queue + "/pause").is(200);
+        awaitValue("/api/queues?queue=" + queue, "/items/0/consumers", "0");
+    }
+
     public Answer waybill(String id) {
         return get("/api/messages/" + id);
     }

@@ -52,17 +52,14 @@ final class Recording {
             Receiver receiver = rig.receiver();
             receiver.answer(call -> 422);
             TcpProxy broker = rig.brokerProxy();
-            ServiceProcess release = rig.own(new ServiceProcess(
-                            Path.of(arguments[0]),
-                            ServiceProcess.QUICK,
-                            rig.arguments(settings(format, receiver)),
-                            rig.folder().resolve("release.log")))
-                    .start();
-            release.awaitTopology();
+            Path jar = Path.of(arguments[0]);
+            ServiceProcess release = start(jar, rig, settings(format, receiver));
             endStates(release, rig);
             if (format > 1) {
                 orderAndTables(release, sql);
             }
+            release.stop();
+            release = start(jar, rig, "dead-letters: {max-bytes: 1}\n" + settings(format, receiver));
             workInProgress(release, rig, broker);
             release.kill();
             List<String> queues =
@@ -83,6 +80,17 @@ final class Recording {
         System.exit(0);
     }
 
+    private static ServiceProcess start(Path jar, Rig rig, String settings) {
+        ServiceProcess release = rig.own(new ServiceProcess(
+                        jar,
+                        ServiceProcess.QUICK,
+                        rig.arguments(settings),
+                        rig.folder().resolve("release.log")))
+                .start();
+        release.awaitTopology();
+        return release;
+    }
+
     private static void endStates(Api release, Rig rig) {
         release.publish("{\"id\": \"handled\", \"routingKey\": \"work.a\", \"correlationId\": \"c\", \"payload\": "
                         + ScriptedListener.OK + "}")
@@ -99,8 +107,7 @@ final class Recording {
         rig.amqp().publish("work.a", "foreign-dead", ScriptedListener.FAIL);
         rig.amqp().publish("work.a", null, ScriptedListener.FAIL);
         release.awaitDeadLetters(3);
-        release.post("/api/queues/paused/pause").is(200);
-        release.awaitValue("/api/queues?queue=paused", "/items/0/consumers", "0");
+        release.pause("paused");
         release.publish("queued", "paused.a", "1");
         release.awaitState("queued", "confirmed");
     }
@@ -123,6 +130,9 @@ final class Recording {
     }
 
     private static void workInProgress(Api release, Rig rig, TcpProxy broker) {
+        release.publish("uncollected", "work.a", ScriptedListener.FAIL);
+        eventually(
+                () -> assertThat(rig.amqp().depth(NAMESPACE + ".dead-letters")).isOne());
         release.publishAll(ids("in-job", 3), "later.job", ScriptedListener.OK);
         ids("in-job", 3).forEach(id -> release.awaitState(id, "parked"));
         release.publish("running", "work.a", ScriptedListener.HOLD);

@@ -58,11 +58,15 @@ class StoredDataIT {
         rig.effects().awaitHandled(handled);
         service.awaitValue("/api/replays", "/items/0/state", "done");
 
+        Answer collected = service.awaitValue("/api/dead-letters?id=uncollected", "/items/0/queue", "work");
+        assertThat(List.of(collected.at("/items/0/routingKey"), collected.at("/items/0/attempts")))
+                .containsExactly("work.a", "2");
+
         service.post("/api/queues/paused/resume").is(200);
         service.post("/api/replays", "{\"source\": \"parked\"}").is(202);
         service.post("/api/replays", "{\"source\": \"dead-letters\"}").is(202);
 
-        handled.addAll(List.of("parked", "dead", "foreign-dead", "null"));
+        handled.addAll(List.of("parked", "dead", "uncollected", "foreign-dead", "null"));
         eventually(() -> assertThat(rig.effects().handled()).containsExactlyInAnyOrderElementsOf(handled));
         List<String> calls = receiver.awaitCalls(format == 1 ? 1 : 7).stream()
                 .map(Receiver.Call::id)
