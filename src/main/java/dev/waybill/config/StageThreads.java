@@ -8,7 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
-/** Starts the threads of a consumer's stages. */
+/** Starts the threads of loops, such as a consumer's stages. */
 public final class StageThreads {
     /** One round of a stage's loop. */
     public interface Pass {

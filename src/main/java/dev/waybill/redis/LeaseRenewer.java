@@ -1,18 +1,20 @@
 package dev.waybill.redis;
 
-import dev.waybill.config.Schedules;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.waybill.config.StageThreads;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.beans.factory.DisposableBean;
 
 /**
  * Renews this instance's leases: on the messages that it sends, the deliveries that it runs, and the turns of ordering
  * keys. A lease is short, so that another instance soon goes on if this one dies, freezes or loses Redis.
  */
-public final class LeaseRenewer {
+public final class LeaseRenewer implements DisposableBean {
 
     /** One lease, from when Redis has given it until {@link #end}. */
     public final class Lease {
@@ -65,6 +67,9 @@ public final class LeaseRenewer {
 
     private final Set<Lease> kept = ConcurrentHashMap.newKeySet();
 
+    // Not @Scheduled: those methods stop during the shutdown, while a handler may still run under its lease.
+    private final Thread thread = StageThreads.repeat("waybill-leases", this::renewWhatIsDue);
+
     LeaseRenewer() {}
 
     /**
@@ -79,8 +84,13 @@ public final class LeaseRenewer {
         return lease;
     }
 
-    @Scheduled(fixedDelay = 50, scheduler = Schedules.NAME)
-    void renewWhatIsDue() {
+    @Override
+    public void destroy() {
+        thread.interrupt();
+    }
+
+    private void renewWhatIsDue() throws InterruptedException {
+        MILLISECONDS.sleep(50);
         long now = System.nanoTime();
         kept.forEach(lease -> lease.renewIfDue(now));
     }

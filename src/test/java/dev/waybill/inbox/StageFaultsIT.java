@@ -12,6 +12,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.config.Schedules;
 import dev.waybill.outbox.Relay;
 import dev.waybill.rig.Answer;
 import dev.waybill.rig.Effects;
@@ -23,8 +24,10 @@ import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.ReceiverContext;
 import java.lang.reflect.Proxy;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -81,6 +84,23 @@ class StageFaultsIT {
             assertThat(Service.log()).contains(rig.name() + " is broken in " + step);
         }
         eventually(() -> assertThat(service.bean(Relay.class).inFlight()).isZero());
+    }
+
+    @Test
+    void aHandlerThatOutlastsTheSchedulesAtShutdownKeepsItsLease() {
+        Service service = rig.start(Rig.work("retry-delays: []", "handler-timeout: 5m") + "inbox: {lease: 4s}");
+        service.publish("slow", "work.a", ScriptedListener.HOLD);
+        effects.awaitRuns("slow", 1);
+
+        service.bean(Schedules.class).stop();
+
+        // The field has the lease's end. One renewal may have been under way at the stop.
+        Set<Object> leases = new HashSet<>();
+        eventually(() -> {
+            leases.add(rig.redis().call("HGET", rig.name() + ":{0}:m:slow", "d:work"));
+            assertThat(leases).hasSizeGreaterThan(2);
+        });
+        assertThat(effects.runsOf("slow")).isOne();
     }
 
     @Test
