@@ -70,8 +70,19 @@ final class Database {
         }
     }
 
-    /** Ends the connection and its transaction, from any thread. */
-    static void abort(Connection connection) {
+    /** Ends the connection with its statement and its transaction, from any thread. */
+    static void cancelAndAbort(Connection connection) {
+        try {
+            // PostgreSQL keeps a session whose socket is closed for as long as its statement waits for a lock.
+            Class<?> postgresql = Class.forName("org.postgresql.PGConnection");
+            postgresql.getMethod("cancelQuery").invoke(connection.unwrap(postgresql));
+        } catch (ReflectiveOperationException | SQLException notPostgresqlOrClosed) {
+            // JDBC has no call for this.
+        }
+        abort(connection);
+    }
+
+    private static void abort(Connection connection) {
         try {
             connection.abort(Runnable::run);
             // A pool drops a connection when a call on it fails.

@@ -129,7 +129,7 @@ final class InboxTransactions implements HandlerTransactions {
             });
             Connection connection = DataSourceUtils.getConnection(database.source);
             ended.orTimeout(timeLeft.plus(GRACE).toMillis(), MILLISECONDS).exceptionallyAsync(overdue -> {
-                Database.abort(connection);
+                Database.cancelAndAbort(connection);
                 return false;
             });
             Note note =

@@ -78,6 +78,15 @@ class ListenerTransactionsIT {
             add(account);
         }
 
+        /** As when the driver's one timer thread is held up by another database. */
+        @RabbitListener(queues = "untimed")
+        public void addWithNoTimeoutOfTheDrivers(String account) {
+            jdbc.update("update account set balance = balance + 1 where name = ?", statement -> {
+                statement.setQueryTimeout(0);
+                statement.setString(1, account);
+            });
+        }
+
         @RabbitListener(queues = "own")
         @Transactional(isolation = Isolation.READ_COMMITTED)
         public void addInItsOwnTransaction(String account) {
@@ -132,6 +141,7 @@ class ListenerTransactionsIT {
                                 Rig.queue("isolated", "transactional: true, requeues: 5"),
                                 Rig.queue("ruled", transactional),
                                 Rig.queue("locked", "transactional: true", brief),
+                                Rig.queue("untimed", "transactional: true", brief),
                                 Rig.queue("own", brief),
                                 Rig.queue("bare", brief))
                         + "database: {enabled: true, initialize-schema: always}\nweb: {enabled: true}\nsecurity: {allow-anonymous: true}");
@@ -166,7 +176,7 @@ class ListenerTransactionsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"locked, true", "own, true", "bare, false"})
+    @CsvSource({"locked, true", "untimed, true", "own, true", "bare, false"})
     void aLockedRowTakesNoMoreConnectionsThanTheQueuesConcurrency(String queue, boolean statementsEnd) {
         sql.update("insert into account (name) values (?)", queue);
         app.bean(Bank.class).mostRunningSince();
