@@ -1,12 +1,9 @@
 package dev.waybill.redis;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.waybill.message.Refusal;
 import dev.waybill.redis.RedisNodes.ServerInfo;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -25,16 +22,11 @@ final class ReplicaWait {
     /** A replica reports each second. */
     private static final long SILENT_SECONDS = 3;
 
-    /** A master that needs no replica and has none is asked again this often, and not with each write. */
-    private static final long ALONE_FOR = MILLISECONDS.toNanos(100);
-
     private final RedisNodes nodes;
     private final @Nullable Integer configured;
 
     /** The partitions whose master has had a replica since this connection began. The master forgets one that is gone. */
     private final Set<String> replicated = ConcurrentHashMap.newKeySet();
-
-    private final Map<String, Long> aloneAt = new ConcurrentHashMap<>();
 
     /** The second argument is {@code redis-replicas}. */
     ReplicaWait(RedisNodes nodes, @Nullable Integer configured) {
@@ -45,20 +37,11 @@ final class ReplicaWait {
     /** Makes the call on this master, and gives its reply once the replicas have all that came before. An empty one needs no wait. */
     CompletionStage<Reply> around(
             Supplier<CompletableFuture<Reply>> call, RedisClusterAsyncCommands<byte[], byte[]> master, String prefix) {
+        // Asked anew for each call, since a replica can get in sync within moments. It goes out just ahead of the call,
+        // so its answer is read while Redis writes to disk.
+        CompletionStage<Integer> needed =
+                master.info("replication").thenApply(info -> needed(new ServerInfo(info), prefix));
         CompletableFuture<Reply> reply = call.get();
-        long now = System.nanoTime();
-        if (now - aloneAt.getOrDefault(prefix, now - ALONE_FOR) < ALONE_FOR) {
-            return reply;
-        }
-        // Sent right behind the call, so that it costs no second round trip.
-        CompletionStage<Integer> needed = master.info("replication").thenApply(text -> {
-            ServerInfo info = new ServerInfo(text);
-            int count = needed(info, prefix);
-            if (count == 0 && !info.hasReplicas()) {
-                aloneAt.put(prefix, now);
-            }
-            return count;
-        });
         return reply.thenCompose(result -> needed.thenCompose(count -> count == 0 || result.isEmpty()
                 ? reply
                 : await(count, master, prefix).thenApply(all -> result)));
