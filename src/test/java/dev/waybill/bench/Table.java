@@ -83,8 +83,9 @@ final class Table implements AutoCloseable {
      */
     void drain(String name, int count) {
         emptySink();
-        Stage.until(() ->
-                sql.update("update waybill_lock set owner = 'bench', expires_at = 'infinity' where owner = ''") == 1);
+        Stage.until(() -> sql.update(
+                        "update waybill_lock set owner = 'bench', expires_at = 'infinity' where name = 'forwarder' and owner = ''")
+                == 1);
         stage.clearRedis();
         sql.execute("truncate waybill_outbox");
         sql.update(
@@ -94,7 +95,7 @@ final class Table implements AutoCloseable {
         sql.execute("checkpoint");
 
         long start = System.nanoTime();
-        sql.update("update waybill_lock set owner = ''");
+        sql.update("update waybill_lock set owner = '' where name = 'forwarder'");
         AtomicLong arrived = new AtomicLong();
         Stage.until(() -> arrived.addAndGet(emptySink()) >= count && stage.pendingIn(NAME) == 0);
         figures.note(name, count * 1e9 / (System.nanoTime() - start));
