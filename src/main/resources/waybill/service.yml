@@ -36,7 +36,6 @@ spring:
     connection-timeout: 3s
     channel-rpc-timeout: 5s
     requested-heartbeat: 10s
-    dynamic: false
   data:
     redis:
       connect-timeout: 2s

@@ -1,10 +1,12 @@
 -- What one queue has made of a message: the field d:<queue> of its record, which reads
 -- "state attempts generation [mark owner expires]". Values over 64 bytes would double the record's size.
 --   state  new | waiting (in its key's line) | requeued | delayed | replayed | dead | handled | discarded
+--          | rejected (gone to an adopted queue's own dead-letter exchange, from where it may come back)
 --   mark   suspect: a lease on it lapsed; alone: it is running, as the only suspect on its instance;
 --          unwatched: it died in a queue that Waybill does not consume; repeat: its listener's database had it as handled
 
 local FINISHED = { handled = true, discarded = true }
+local ENDED = { handled = true, discarded = true, rejected = true }
 
 -- Reads all that a move needs of the record in one command. `events` is the count as it was then.
 local function loadFrom(record, queue, hasId)
@@ -13,7 +15,7 @@ local function loadFrom(record, queue, hasId)
   local state, attempts, generation, mark, owner, expires =
     (text or 'new 0 0'):match('^(%a+) (%d+) (%d+) ?(%a*) ?(%S*) ?(%d*)$')
   return {
-    record = record, queue = queue, hasId = hasId, stored = text, wasOpen = text and not FINISHED[state],
+    record = record, queue = queue, hasId = hasId, stored = text, wasOpen = text and not ENDED[state],
     state = state, attempts = tonumber(attempts), generation = tonumber(generation),
     mark = mark, owner = owner, expires = tonumber(expires) or 0,
     events = events, open = open, awaited = awaited, inOutbox = inOutbox, line = line,
@@ -42,7 +44,7 @@ local function retain(d, open)
     d.open = redis.call('HINCRBY', d.record, 'open', '1')
     redis.call('PERSIST', d.record)
   elseif d.wasOpen and not open then
-    d.open, d.awaited = (d.open or 0) - 1, (d.awaited or 0) - (FINISHED[d.state] and 1 or 0)
+    d.open, d.awaited = (d.open or 0) - 1, (d.awaited or 0) - (ENDED[d.state] and 1 or 0)
     redis.call('HDEL', d.record, 'open', 'awaited')
     if d.awaited > 0 then
       redis.call('HSET', d.record, 'awaited', d.awaited)
@@ -62,7 +64,7 @@ local function save(d, ...)
     or d.mark ~= '' and ' ' .. d.mark or ''
   local text = string.format('%s %d %d%s', d.state, d.attempts, d.generation, lease)
   redis.call('HSET', d.record, 'd:' .. d.queue, text, ...)
-  retain(d, not FINISHED[d.state])
+  retain(d, not ENDED[d.state])
 end
 
 local function forget(d)

@@ -1,5 +1,6 @@
--- -> requeued | delayed | dead: spends an attempt, and notes the step that the broker is owed.
--- Item:   id, stamp, digest, fingerprint, queue, owner, new state, retry delay, error, trace or ''
+-- -> requeued | delayed | dead | rejected: spends an attempt, and notes the step that the broker is owed.
+-- Item:   id, stamp, digest, fingerprint, queue, owner, new state, retry delay, error,
+--         the trace of a dead letter, or the exchange that a rejected message goes to
 -- Result: 1, or 0 when the lease has passed to another
 
 -- include: redis/memory
@@ -29,15 +30,17 @@ return withTallies(forEachItem(10, function(id, stamp, digest, fingerprint, queu
   -- After a crash it stays a suspect, so that its next crash is charged to it at once.
   d.state, d.attempts, d.owner, d.mark = state, d.attempts + 1, '', error:find('^crashed ') and 'suspect' or ''
   redis.call('HSET', d.record, 'e:' .. queue, error)
-  addEvent(d.record, state == 'dead' and 'dead' or 'failed', d.attempts, queue, error)
+  addEvent(d.record, (state == 'dead' or state == 'rejected') and state or 'failed', d.attempts, queue, error)
   tally(state == 'dead' and 'dead' or 'failed')
-  if state ~= 'requeued' and d.hasId and redis.call('EXISTS', keys.waiting(fingerprint)) == 0 then
+  if (state == 'delayed' or state == 'dead') and d.hasId and redis.call('EXISTS', keys.waiting(fingerprint)) == 0 then
     -- It is in no key's line, so the broker is to move it by dead-lettering. deadletter/overdue.lua looks whether it has.
     gather('ZADD', keys.awaited, now + delay, cjson.encode({ d.record:sub(#prefix + 1), queue }))
   end
   if state == 'delayed' then
     redis.call('HSET', d.record, 'n:' .. queue, string.format('%d', now + delay))
-  elseif trace ~= '' then
+  elseif state == 'rejected' then
+    redis.call('HSET', d.record, 'x:' .. queue, trace)
+  elseif state == 'dead' and trace ~= '' then
     keepTrace(fingerprint, trace)
   end
   save(d)

@@ -31,6 +31,9 @@ return withTallies(forEachItem(9, function(id, stamp, digest, fingerprint, queue
   if not d.hasId and first == '1' and (d.state == 'dead' or d.state == 'delayed') then
     d.state, d.attempts = 'new', 0 -- another message with the same bytes, and owed its own attempts
   end
+  if d.state == 'rejected' then
+    d.state, d.attempts = 'new', 0 -- it has come back, as in a retry loop
+  end
   enterGeneration(d, tonumber(generation))
   local attemptsInHeader = tonumber(generation) == d.generation and tonumber(attempts) or 0
   -- A delivery with fewer attempts than the record is older than the last failure: it is to be moved, and not run.

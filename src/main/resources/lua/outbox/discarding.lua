@@ -1,4 +1,4 @@
--- What a discard and a mended replay share: the end of a message that is scheduled or parked.
+-- What a discard, a mended replay and a return share: the end of a message that no queue has got.
 
 -- include: redis/record
 -- include: outbox/states

@@ -30,7 +30,7 @@ class ArchitectureTest {
             "order database webhook",
             "tracking operations",
             "client http listener",
-            "boot example");
+            "boot test example");
 
     @Test
     void aPackageUsesOnlyItsOwnRowAndThoseBefore() {
@@ -93,6 +93,9 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .doNotHaveSimpleName("Acknowledger")
+                // The demo's channel only records what it says.
+                .and()
+                .resideOutsideOfPackage("dev.waybill.example")
                 .should()
                 .callMethodWhere(target(nameMatching("basic(Ack|Nack|Reject)")))
                 .check(PRODUCT);

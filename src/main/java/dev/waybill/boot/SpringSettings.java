@@ -22,23 +22,17 @@ final class SpringSettings implements BeanFactoryPostProcessor {
     private record Rule(String setting, String allowed, String because) {}
 
     private static final String CONFIRMS = "Waybill needs confirms and returns to know that a queue has a message";
-    private static final String ACKS = "Waybill acks a delivery only when its outcome is recorded";
-    private static final String RETRIES =
-            "Waybill counts attempts itself; use requeues and retry-delays in waybill.queues";
 
     private static final List<Rule> RULES = List.of(
             new Rule("spring.rabbitmq.publisher-confirm-type", "correlated", CONFIRMS),
             new Rule("spring.rabbitmq.publisher-returns", "true", CONFIRMS),
             new Rule("spring.rabbitmq.template.mandatory", "true", CONFIRMS),
-            new Rule("spring.rabbitmq.listener.simple.acknowledge-mode", "manual", ACKS),
-            new Rule("spring.rabbitmq.listener.direct.acknowledge-mode", "manual", ACKS),
-            new Rule("spring.rabbitmq.listener.simple.retry.enabled", "false", RETRIES),
-            new Rule("spring.rabbitmq.listener.direct.retry.enabled", "false", RETRIES),
             new Rule(
                     "spring.rabbitmq.cache.connection.mode",
                     "channel",
                     "Waybill watches one connection for publishing and one for consuming"),
             new Rule("spring.data.redis.client-type", "lettuce", "Waybill makes its calls through Lettuce"),
+            new Rule("waybill.enabled", "true", "the service is nothing else"),
             new Rule("waybill.web.enabled", "true", "the service is there to serve the API"),
             new Rule("waybill.web.base-path", "/", "the service has the whole server; use server.servlet.context-path"),
             new Rule("spring.main.lazy-initialization", "false", "the resend and the consumers would never start"),
@@ -58,9 +52,7 @@ final class SpringSettings implements BeanFactoryPostProcessor {
             REDIS + "lettuce.pool",
             "it keeps one or two connections and no pool",
             REDIS + "jedis",
-            "it uses Lettuce",
-            "spring.rabbitmq.listener",
-            "its listeners follow waybill.queues");
+            "it uses Lettuce");
 
     private static final Logger log = LoggerFactory.getLogger(SpringSettings.class);
 

@@ -1,8 +1,11 @@
 package dev.waybill.boot;
 
+import dev.waybill.client.Destination;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportSelector;
 import org.springframework.core.type.AnnotationMetadata;
@@ -10,6 +13,8 @@ import org.springframework.util.ClassUtils;
 
 /** Puts Waybill into an application. The service is one such application. */
 @AutoConfiguration
+@ConditionalOnBooleanProperty(name = "waybill.enabled", matchIfMissing = true)
+@ConditionalOnMissingBean(Destination.class) // as under the test kit
 @Import({KnownSettings.class, WaybillAutoConfiguration.Parts.class})
 public final class WaybillAutoConfiguration {
 
@@ -32,9 +37,9 @@ public final class WaybillAutoConfiguration {
                 "tracking.Waybills",
                 "tracking.FirstVerdicts",
                 "operations.OperationsConfiguration",
-                "client.WaybillTemplate",
-                "listener.ListenerRouting",
-                "listener.ListenerContainers",
+                "client.ClientConfiguration",
+                "client.OutboxDestination",
+                "listener.ListenerConfiguration",
                 "http.access.AccessConfiguration",
                 "http.mount.MountConfiguration");
         private static final List<String> WITH_ACTUATOR = List.of("config.WaybillHealth", "tracking.OutboxEndpoint");

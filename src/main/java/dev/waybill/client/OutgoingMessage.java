@@ -97,6 +97,16 @@ public final class OutgoingMessage {
         return "OutgoingMessage" + Text.oneLine(fields.toString());
     }
 
+    /** Null where the payload is not for a converter to write: a {@code byte[]}, or one with a named content type. */
+    @Nullable
+    Object payloadToConvert() {
+        return payload instanceof byte[] || fields.containsKey("contentType") ? null : payload;
+    }
+
+    OutgoingMessage withBody(byte[] body) {
+        return new OutgoingMessage(body, fields, headers);
+    }
+
     /** The body of {@code POST /api/messages}. The application's mapper writes the payload, and nothing else. */
     byte[] toJson(String defaultId, JsonMapper applications) {
         Map<String, Object> json = new LinkedHashMap<>(Map.of("id", defaultId));

@@ -11,8 +11,10 @@ import java.util.Locale;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.core.Address;
+import org.springframework.amqp.rabbit.connection.AbstractConnectionFactory;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
 import org.springframework.amqp.rabbit.connection.RabbitConnectionFactoryBean;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.boot.amqp.autoconfigure.CachingConnectionFactoryConfigurer;
 import org.springframework.boot.amqp.autoconfigure.ConnectionFactoryCustomizer;
 import org.springframework.boot.amqp.autoconfigure.RabbitConnectionDetails;
@@ -20,13 +22,14 @@ import org.springframework.boot.amqp.autoconfigure.RabbitConnectionFactoryBeanCo
 import org.springframework.boot.amqp.autoconfigure.RabbitProperties;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.ssl.SslOptions;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.SmartLifecycle;
 
-/** Makes Waybill's connections to RabbitMQ from Spring Boot's settings. It never touches those of the application. */
+/** Makes Waybill's connections to RabbitMQ from Spring Boot's settings.  It never uses those of the application. */
 public final class BrokerConnector implements SmartLifecycle {
 
     private static final String SPRINGS_FACTORY = "org.springframework.amqp.rabbit.connection.ConnectionFactory";
@@ -41,21 +44,53 @@ public final class BrokerConnector implements SmartLifecycle {
         ServerSettings where = new ServerSettings(
                 application.getEnvironment(), "waybill.rabbitmq", "spring.rabbitmq", List.of("host", "addresses"));
         where.checkNotPartOf("addresses");
-        RabbitProperties settings = where.binder().bindOrCreate("", Bindable.ofInstance(withShortTimeouts()));
-        RabbitConnectionDetails address = where.hasOwn()
-                ? new RabbitAddress(settings, bundles)
-                : application
-                        .getBeanProvider(RabbitConnectionDetails.class)
-                        .getIfUnique(() -> new RabbitAddress(settings, bundles));
+        RabbitProperties settings = withShortTimeouts();
+        where.binder().bind("", Bindable.ofInstance(settings));
+        AbstractConnectionFactory adopted = where.hasOwn() ? null : adoptedFactory(application);
+        RabbitConnectionDetails address =
+                adopted == null ? addressIn(where, settings, application, bundles) : () -> addressesOf(adopted);
+        this.nodes =
+                address.getAddresses().stream().map(BrokerConnector::nameOf).toList();
+        this.client = adopted == null
+                ? clientFor(address, where, settings, application, bundles)
+                : clientLike(adopted, settings);
+        this.addresses = new CachingConnectionFactoryConfigurer(settings, address);
+        this.shared = new CachingConnectionFactory(newClient());
+        configure(shared, "waybill-consumer");
+    }
 
+    /** The factory that an adopted application makes in its own code, and that so names its broker. */
+    private static @Nullable AbstractConnectionFactory adoptedFactory(ApplicationContext application) {
+        return Binder.get(application.getEnvironment())
+                                .bind("waybill.adopt", Boolean.class)
+                                .orElse(false)
+                        && ServerSettings.isDefinedInCode(application, SPRINGS_FACTORY)
+                ? application.getBeanProvider(AbstractConnectionFactory.class).getIfUnique()
+                : null;
+    }
+
+    private static RabbitConnectionDetails addressIn(
+            ServerSettings where, RabbitProperties settings, ApplicationContext application, SslBundles bundles) {
         String details = RabbitConnectionDetails.class.getName();
         if (where.hasOwn()) {
             where.checkNotOnlyInCode(application, SPRINGS_FACTORY, details);
-        } else if (!ServerSettings.isDefinedInCode(application, details)) {
+            return new RabbitAddress(settings, bundles);
+        }
+        if (!ServerSettings.isDefinedInCode(application, details)) {
             where.checkNotOnlyInCode(application, SPRINGS_FACTORY);
         }
-        this.nodes =
-                address.getAddresses().stream().map(BrokerConnector::nameOf).toList();
+        return application
+                .getBeanProvider(RabbitConnectionDetails.class)
+                .getIfUnique(() -> new RabbitAddress(settings, bundles));
+    }
+
+    private static ConnectionFactory clientFor(
+            RabbitConnectionDetails address,
+            ServerSettings where,
+            RabbitProperties settings,
+            ApplicationContext application,
+            SslBundles bundles)
+            throws Exception {
         var configurer = new RabbitConnectionFactoryBeanConfigurer(application, settings, address, bundles);
         if (!where.hasOwnAddress()) {
             application.getBeanProvider(CredentialsProvider.class).ifUnique(configurer::setCredentialsProvider);
@@ -66,16 +101,45 @@ public final class BrokerConnector implements SmartLifecycle {
         var made = new BundledTlsFactoryBean(address.getSslBundle());
         configurer.configure(made);
         made.afterPropertiesSet();
-        this.client = requireNonNull(made.getObject());
+        ConnectionFactory client = requireNonNull(made.getObject());
         if (!where.hasOwnAddress()) {
             application
                     .getBeanProvider(ConnectionFactoryCustomizer.class)
                     .orderedStream()
                     .forEach(own -> own.customize(client));
         }
-        this.addresses = new CachingConnectionFactoryConfigurer(settings, address);
-        this.shared = new CachingConnectionFactory(newClient());
-        configure(shared, "waybill-consumer");
+        return client;
+    }
+
+    private static ConnectionFactory clientLike(AbstractConnectionFactory adopted, RabbitProperties settings) {
+        ConnectionFactory client = adopted.getRabbitConnectionFactory().clone();
+        client.setConnectionTimeout(
+                (int) requireNonNull(settings.getConnectionTimeout()).toMillis());
+        client.setChannelRpcTimeout((int) settings.getChannelRpcTimeout().toMillis());
+        client.setRequestedHeartbeat(
+                (int) requireNonNull(settings.getRequestedHeartbeat()).toSeconds());
+        return client;
+    }
+
+    private static List<RabbitConnectionDetails.Address> addressesOf(AbstractConnectionFactory factory) {
+        // Its getter is not public.
+        return new DirectFieldAccessor(factory).getPropertyValue("addresses") instanceof List<?> several
+                ? several.stream()
+                        .map(com.rabbitmq.client.Address.class::cast)
+                        .map(node -> new RabbitConnectionDetails.Address(
+                                node.getHost(),
+                                ConnectionFactory.portOrDefault(
+                                        node.getPort(),
+                                        factory.getRabbitConnectionFactory().isSSL())))
+                        .toList()
+                : List.of(new RabbitConnectionDetails.Address(requireNonNull(factory.getHost()), factory.getPort()));
+    }
+
+    /** Whether a factory of the application's is for Waybill's broker and virtual host, and for no other. */
+    public boolean isReachedBy(org.springframework.amqp.rabbit.connection.ConnectionFactory factory) {
+        return factory instanceof AbstractConnectionFactory one
+                && one.getVirtualHost().equals(shared.getVirtualHost())
+                && addressesOf(one).stream().map(BrokerConnector::nameOf).anyMatch(nodes::contains);
     }
 
     /** The defaults would leave a broker that has gone silent unnoticed for minutes. */

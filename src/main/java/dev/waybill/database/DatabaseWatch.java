@@ -47,6 +47,11 @@ public final class DatabaseWatch {
                 last.held());
     }
 
+    /** Asks the database, where all else here answers from the last look. */
+    public long waitingNow() {
+        return database.inOwnSession(session -> count(session, OutboxTable.WAITING));
+    }
+
     /** Why the database counts as away, or null. */
     @Nullable
     String outage() {

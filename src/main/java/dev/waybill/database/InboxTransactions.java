@@ -18,6 +18,7 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -70,14 +71,14 @@ final class InboxTransactions implements HandlerTransactions {
     }
 
     @Override
-    public Handler around(Handler handler, Method listener, Class<?> type) {
+    public Handler around(Handler handler, List<Method> listeners, Class<?> type) {
         PlatformTransactionManager manager =
                 application.getBeanProvider(PlatformTransactionManager.class).getIfUnique();
         Require.that(
                 manager != null,
                 "waybill.queues[].transactional",
                 "needs one transaction manager, or one that is @Primary");
-        ListenerTransaction asked = ListenerTransaction.of(listener, type, requireNonNull(manager), application);
+        ListenerTransaction asked = ListenerTransaction.of(listeners, type, requireNonNull(manager), application);
         return new Handler() {
             @Override
             public boolean handle(Admission admission) throws Exception {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.waybill.message.Require;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.springframework.amqp.listener.ListenerExecutionFailedException;
 import org.springframework.beans.factory.BeanFactory;
@@ -18,7 +19,7 @@ import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 
 /** The transaction that a listener's {@code @Transactional} asks for. Waybill begins it, so Spring's own would only join. */
-record ListenerTransaction(TransactionAttribute asked) {
+public record ListenerTransaction(TransactionAttribute asked) {
 
     private static final Set<Integer> LEAVING = Set.of(
             TransactionDefinition.PROPAGATION_REQUIRES_NEW,
@@ -26,15 +27,25 @@ record ListenerTransaction(TransactionAttribute asked) {
             TransactionDefinition.PROPAGATION_NEVER);
 
     /** Stops the start for one whose effects could not commit together with the note of its message. */
-    static ListenerTransaction of(
-            Method listener, Class<?> type, PlatformTransactionManager manager, BeanFactory application) {
+    public static ListenerTransaction of(
+            List<Method> listeners, Class<?> type, PlatformTransactionManager manager, BeanFactory application) {
         TransactionAttributeSource source =
                 application.getBeanProvider(TransactionAttributeSource.class).getIfUnique();
-        TransactionAttribute asked = requireNonNullElse(
-                source == null ? null : source.getTransactionAttribute(listener, type),
-                new RuleBasedTransactionAttribute());
-        String who = "The listener %s.%s has a transactional queue, and its @Transactional"
-                .formatted(type.getName(), listener.getName());
+        List<TransactionAttribute> all = listeners.stream()
+                .map(listener -> requireNonNullElse(
+                        source == null ? null : source.getTransactionAttribute(listener, type),
+                        new RuleBasedTransactionAttribute()))
+                .distinct()
+                .toList();
+        TransactionAttribute asked = all.isEmpty() ? new RuleBasedTransactionAttribute() : all.get(0);
+        String who = "The listener %s%s has a transactional queue, and its @Transactional"
+                .formatted(
+                        type.getName(),
+                        listeners.size() == 1 ? "." + listeners.get(0).getName() : "");
+        Require.that(
+                all.size() < 2,
+                who,
+                "differs between its handlers, while the transaction begins before one is chosen. Put it on the class");
         String cure = ", so its effects could happen twice. Remove that, or the queue's transactional: true";
         Require.that(
                 !asked.isReadOnly(),
@@ -55,7 +66,7 @@ record ListenerTransaction(TransactionAttribute asked) {
     }
 
     /** An interrupt does not end a statement, but the transaction's timeout does. */
-    TransactionDefinition within(Duration timeLeft) {
+    public TransactionDefinition within(Duration timeLeft) {
         var definition = new DefaultTransactionDefinition(asked);
         definition.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRED);
         int seconds = (int) timeLeft.plusMillis(999).toSeconds();
@@ -64,7 +75,7 @@ record ListenerTransaction(TransactionAttribute asked) {
     }
 
     /** Only by a {@code noRollbackFor}. Spring also commits after any checked exception, and the retry would then repeat the effects. */
-    boolean commitsAfter(Throwable thrown) {
+    public boolean commitsAfter(Throwable thrown) {
         Throwable own = thrown instanceof ListenerExecutionFailedException
                 ? requireNonNullElse(thrown.getCause(), thrown)
                 : thrown;

@@ -183,7 +183,9 @@ final class RowMover {
         }
         MessageDraft draft = new MessageDraft();
         try {
-            Submission valid = input.read(draft, row.message().getBytes(UTF_8), row.defaultId(), row.trace());
+            String text = row.message();
+            Submission valid = Submission.fromRow(text)
+                    .orElseGet(() -> input.read(draft, text.getBytes(UTF_8), row.defaultId(), row.trace()));
             OrderingKey key = OrderingKey.of(valid.message());
             return new Read(
                     row, key == null ? List.of() : List.of(OrderingKey.term(key.text()), key.line()), valid, "");

@@ -75,7 +75,8 @@ public final class TransactionTracker implements BeanPostProcessor, TransactionE
     /** Set later, since a post-processor is made before any {@code DataSource}. */
     private volatile @Nullable DataSource source;
 
-    void watch(DataSource waybills) {
+    /** Names the one that has Waybill's tables. */
+    public void watch(DataSource waybills) {
         source = waybills;
     }
 
@@ -94,6 +95,11 @@ public final class TransactionTracker implements BeanPostProcessor, TransactionE
         boolean active = TransactionSynchronizationManager.isActualTransactionActive()
                 && TransactionSynchronizationManager.isSynchronizationActive();
         return active || (open != null && boundConnection() != null) ? Standing.IN_OTHER : Standing.OUTSIDE;
+    }
+
+    /** Whether a row that the thread inserts now would commit with its transaction. */
+    public boolean canHoldARow() {
+        return standing() == Standing.IN_OWN && !TransactionSynchronizationManager.isCurrentTransactionReadOnly();
     }
 
     /** Whether the thread's transaction has begun in a callback of one that is over, where a failure can undo nothing. */

@@ -36,7 +36,7 @@ public final class TransactionalSends {
         this.forwarder = forwarder;
     }
 
-    /** Each message is the JSON of a POST, and has been checked. Throws if no forwarder would see the rows. */
+    /** Each message is the text of its row, and has been checked. Throws if no forwarder would see the rows. */
     public void insert(List<String> messages, Map<String, String> trace) {
         if (messages.isEmpty()) {
             return;

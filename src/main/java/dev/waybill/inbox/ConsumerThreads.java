@@ -13,6 +13,8 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Predicate;
 
 /** Starts, stops and watches the threads of one {@link QueueConsumer}, and sees that no delivery is held for long. */
@@ -20,6 +22,9 @@ final class ConsumerThreads {
 
     /** A thread that ignores its interrupt cannot be ended. Past this many, they are no longer replaced. */
     private static final int MAX_STUCK = 100;
+
+    /** Each run that waits for a later answer has a thread. Past this many, it keeps its place as well. */
+    private static final int MAX_ASIDE = 1000;
 
     /** Leases were taken ahead for quick handlers. If those have turned slow, another instance can do better. */
     private static final Duration LONGEST_LEASED_WAIT = Duration.ofSeconds(2);
@@ -50,12 +55,14 @@ final class ConsumerThreads {
                                 consumer.timeouts::isStillRunning,
                                 () -> consumer.outages.outage().isPresent(),
                                 consumer.reports.repeats()))
-                : subscriptions.to(
-                        queue.name(),
-                        queue.concurrency(),
-                        queue.prefetch(),
-                        (message, redelivered, acknowledger) -> consumer.arrive(
-                                Delivery.of(queue.name(), message, redelivered, acknowledger, System.nanoTime())));
+                : queue.waitsInPlace()
+                        ? new InPlaceSource(queue, subscriptions, consumer.arrived::add)
+                        : subscriptions.to(
+                                queue.name(),
+                                queue.concurrency(),
+                                queue.prefetch(),
+                                (message, redelivered, acknowledger) -> consumer.arrive(Delivery.of(
+                                        queue.name(), message, redelivered, acknowledger, System.nanoTime())));
     }
 
     /** Starts and subscribes if need be, and fits the prefetch to the handlers' pace. Call it several times a second. */
@@ -80,6 +87,21 @@ final class ConsumerThreads {
             handlers.forEach(Thread::interrupt);
         }
         consumer.mover.close();
+    }
+
+    /** Waits on a handler's thread, whose place another takes meanwhile. */
+    void awaitAside(Delivery delivery, Future<?> answer) throws InterruptedException, ExecutionException {
+        int aside = consumer.slots.aside() < MAX_ASIDE ? 1 : 0;
+        consumer.slots.addAside(aside);
+        try {
+            startMissingHandlers();
+            if (delivery.acknowledger() instanceof InPlaceSource.Held held) {
+                held.letOthersPass();
+            }
+            answer.get();
+        } finally {
+            consumer.slots.addAside(-aside);
+        }
     }
 
     private synchronized void startLoops() {
@@ -142,6 +164,10 @@ final class ConsumerThreads {
     }
 
     private int needed() {
-        return closed ? 0 : consumer.queue.concurrency() + Math.min(consumer.timeouts.replaceable(), MAX_STUCK);
+        return closed
+                ? 0
+                : consumer.queue.concurrency()
+                        + consumer.slots.aside()
+                        + Math.min(consumer.timeouts.replaceable(), MAX_STUCK);
     }
 }

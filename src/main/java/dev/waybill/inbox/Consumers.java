@@ -1,11 +1,13 @@
 package dev.waybill.inbox;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.waybill.config.Schedules;
 import dev.waybill.config.Trouble;
 import dev.waybill.config.Troubles.TroubleSource;
+import dev.waybill.inbox.InboxStore.Admission;
 import dev.waybill.message.Text;
 import dev.waybill.rabbit.Topology;
 import dev.waybill.topology.ConsumedQueues;
@@ -18,6 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.springframework.beans.factory.DisposableBean;
@@ -26,7 +30,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /** Runs each queue's consumer while its queue is as configured and not paused, and drains them at shutdown. */
-public final class Consumers implements SmartLifecycle, DisposableBean {
+public final class Consumers implements Handler.Registry, SmartLifecycle, DisposableBean {
 
     private final Map<String, ConsumerThreads> byQueue = new ConcurrentHashMap<>();
     private final QueueConsumer.Shared shared;
@@ -51,13 +55,18 @@ public final class Consumers implements SmartLifecycle, DisposableBean {
         this.consumed = consumed;
     }
 
-    /** Call it before the start. */
+    @Override
     public void add(QueueSettings queue, Handler handler) {
         consumed.add(queue);
         byQueue.put(
                 queue.name(),
                 new ConsumerThreads(
                         new QueueConsumer(queue, handler, shared), subscriptions, ordered, shared.isolation()));
+    }
+
+    @Override
+    public void awaitAside(Admission admission, Future<?> answer) throws InterruptedException, ExecutionException {
+        requireNonNull(byQueue.get(admission.delivery().queued().queue())).awaitAside(admission.delivery(), answer);
     }
 
     public Set<String> queues() {
@@ -107,7 +116,7 @@ public final class Consumers implements SmartLifecycle, DisposableBean {
             if (!topology.isConnected()) {
                 // The broker has taken the deliveries back already.
                 consumer.source.close();
-            } else if (topology.isUsable(queue) && pauses.mayRun(queue)) {
+            } else if (topology.isUsable(queue) && pauses.mayRun(queue) && consumer.consumer.handler.isStarted()) {
 
                 consumer.consume();
             } else {

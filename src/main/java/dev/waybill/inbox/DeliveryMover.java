@@ -17,13 +17,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.support.TaskUtils;
 
 /**
  * Moves a delivery to another place: a retry queue, the dead-letter queue, or the back of its own queue. It publishes a
  * copy and acks only on the confirm, so a crash in between leaves two. They share one count of attempts, and once either
  * succeeds the other is acked with no run. What the broker will not take a copy of is kept as a dead letter, straight
- * from the delivery. A message that has its turn in an ordering key's line is not copied, and keeps its place.
+ * from the delivery. A message that waits in place, as in an ordering key's line, is not copied for a retry.
  */
 public final class DeliveryMover {
     /** Just under the delivery limit of Waybill's own queues, and under the least that it accepts of others. */
@@ -84,9 +85,29 @@ public final class DeliveryMover {
         soon(0, delay.isPresent() ? () -> copy(move) : () -> keep(move, "retry-delays is empty now"));
     }
 
+    /**
+     * The queue's own dead-letter exchange, if this failure would go there. A message that has been dead-lettered before and
+     * cannot be read does not, or a retry loop would bring it back for ever.
+     */
+    @Nullable
+    String ownExchangeFor(Outcome outcome) {
+        Failure failure = outcome.failure();
+        return failure == null
+                        || (failure.code().equals(Failures.UNREADABLE)
+                                && outcome.admission()
+                                        .delivery()
+                                        .queued()
+                                        .message()
+                                        .headers()
+                                        .containsKey("x-death"))
+                ? null
+                : topology.deadLetterExchangeOf(queue.name());
+    }
+
     void deadLetter(Outcome outcome) {
         Admission admission = outcome.admission();
-        if (admission.delivery().acknowledger() instanceof Answerable.InPlace turn) {
+        if (admission.delivery().acknowledger() instanceof Answerable.InPlace turn
+                && (!queue.waitsInPlace() || ownExchangeFor(outcome) != null)) {
             turn.deadLetter(admission.generation());
         } else if (admission.delivery().acknowledger() instanceof Acknowledger broker
                 && queue.declare()

@@ -26,7 +26,13 @@ public final class Failures {
     public static Failure of(Throwable thrown) {
         for (Throwable cause : causes(thrown)) {
             if (cause instanceof AmqpRejectAndDontRequeueException) {
-                return new Failure(REJECTED, String.valueOf(cause.getMessage()));
+                // One that only wraps another says nothing itself.
+                Throwable wrapped = cause.getCause();
+                return new Failure(
+                        REJECTED,
+                        (wrapped != null && cause.getMessage() == null)
+                                ? innermost(wrapped).toString()
+                                : String.valueOf(cause.getMessage()));
             }
             if (cause instanceof MessageConversionException) {
                 return new Failure(UNREADABLE, String.valueOf(cause.getMessage()));
@@ -37,18 +43,24 @@ public final class Failures {
                 return new Failure(UNREADABLE, "the message does not fit the listener's parameters");
             }
         }
-        Throwable own = causes(thrown).stream()
+        return new Failure(FAILED, innermost(thrown).toString());
+    }
+
+    /** The listener's own exception, without those that Spring has put around it. */
+    private static Throwable innermost(Throwable thrown) {
+        return causes(thrown).stream()
                 .filter(cause -> !(cause instanceof ListenerExecutionFailedException))
                 .findFirst()
                 .orElse(thrown);
-        return new Failure(FAILED, own.toString());
     }
 
     public static Optional<ReceiverUnavailableException> outage(Throwable thrown) {
-        return causes(thrown).stream()
-                .filter(ReceiverUnavailableException.class::isInstance)
-                .map(ReceiverUnavailableException.class::cast)
-                .findFirst();
+        return find(ReceiverUnavailableException.class, thrown);
+    }
+
+    /** The exception itself, or the first of its causes, that has this type. */
+    public static <T extends Throwable> Optional<T> find(Class<T> type, Throwable thrown) {
+        return causes(thrown).stream().filter(type::isInstance).map(type::cast).findFirst();
     }
 
     private static List<Throwable> causes(Throwable thrown) {

@@ -6,9 +6,14 @@ import dev.waybill.config.Telemetry;
 import dev.waybill.inbox.InboxStore.Admission;
 import dev.waybill.message.Message;
 import dev.waybill.message.Text;
+import dev.waybill.topology.QueueSettings;
 import io.micrometer.observation.transport.Kind;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import org.slf4j.MDC;
 import org.springframework.util.function.ThrowingConsumer;
 
@@ -20,6 +25,11 @@ public interface Handler {
     /** Whether what it works with is known to be away. A run that times out then is not the message's fault. */
     default boolean isReceiverAway() {
         return false;
+    }
+
+    /** False while the application has stopped its listener. The queue is then not consumed on this instance. */
+    default boolean isStarted() {
+        return true;
     }
 
     /** Runs the work in the message's trace, and with its id in every line that it logs. */
@@ -42,11 +52,26 @@ public interface Handler {
         };
     }
 
+    /** What gives handlers their messages: the {@link Consumers}, or a test with no server. */
+    interface Registry {
+        /** Before the start, it replaces a handler that the queue has. */
+        void add(QueueSettings queue, Handler handler);
+
+        /** For a handler whose work goes on elsewhere. The run lasts until the answer, and the next message may start meanwhile. */
+        void awaitAside(Admission admission, Future<?> answer)
+                throws InterruptedException, ExecutionException, TimeoutException;
+
+        /** False where Spring's own containers must not connect. */
+        default boolean hasBroker() {
+            return true;
+        }
+    }
+
     /** Gives the handler of a transactional queue its transaction. There is one only while the database is enabled. */
     interface HandlerTransactions {
 
-        /** The transaction follows the {@code @Transactional} of this listener method or its class. */
-        Handler around(Handler handler, Method listener, Class<?> type);
+        /** The transaction follows the {@code @Transactional} of these listener methods or their class. */
+        Handler around(Handler handler, List<Method> listeners, Class<?> type);
     }
 
     /** Thrown by a handler that makes no calls for a while. It says nothing about the message, so it never costs an attempt. */

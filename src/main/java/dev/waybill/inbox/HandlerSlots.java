@@ -12,6 +12,10 @@ final class HandlerSlots {
 
     private final int concurrency;
     private int taken;
+
+    /** The runs that have a slot, and only wait for their listener's answer. */
+    private int aside;
+
     private boolean reservedForOne;
 
     /** A moving average. Handlers count as slow until one has ended. */
@@ -37,12 +41,21 @@ final class HandlerSlots {
         notifyAll();
     }
 
+    synchronized void addAside(int runs) {
+        aside += runs;
+        notifyAll();
+    }
+
+    synchronized int aside() {
+        return aside;
+    }
+
     synchronized void noteRun(long nanos) {
         usualNanos = Math.max(1, usualNanos == Long.MAX_VALUE ? nanos : usualNanos + (nanos - usualNanos) / 8);
     }
 
     synchronized int usefulPrefetch() {
-        return concurrency + startedWithin(PREFETCH_AHEAD);
+        return concurrency + 2 * aside + startedWithin(PREFETCH_AHEAD);
     }
 
     /** Takes a slot ahead of all others and waits until it is free, or until it is the only one that is taken. */
@@ -64,7 +77,7 @@ final class HandlerSlots {
     }
 
     synchronized int capacity() {
-        return startedWithin(LEASE_AHEAD);
+        return aside + startedWithin(LEASE_AHEAD);
     }
 
     private int startedWithin(long nanos) {

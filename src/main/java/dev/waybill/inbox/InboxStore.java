@@ -134,15 +134,16 @@ public final class InboxStore {
         return new Change(lateSuccesses, item(delivery, delivery.owner(), timedOut.attempts(), timedOut.generation()));
     }
 
-    /** Spends an attempt, and notes the step that the broker is owed. The trace is for a dead letter. */
-    Change failed(Delivery delivery, Failure failure, String trace, RetryPolicy.Step step, Duration delay) {
+    /** Spends an attempt, and notes the step that the broker is owed. The note is a dead letter's trace, or where a rejection goes. */
+    Change failed(Delivery delivery, Failure failure, String note, RetryPolicy.Step step, Duration delay) {
         return new Change(
                 failures,
                 switch (step) {
                     case REQUEUE -> item(delivery, delivery.owner(), "requeued", 0, Fields.stored(failure), "");
                     case DELAY ->
                         item(delivery, delivery.owner(), "delayed", delay.toMillis(), Fields.stored(failure), "");
-                    default -> item(delivery, delivery.owner(), "dead", 0, Fields.stored(failure), trace);
+                    case REJECT -> item(delivery, delivery.owner(), "rejected", 0, Fields.stored(failure), note);
+                    default -> item(delivery, delivery.owner(), "dead", 0, Fields.stored(failure), note);
                 });
     }
 

@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Counts and logs the outcomes of one queue on this instance. */
-record OutcomeReports(String queue, Counter handled, Counter retried, Counter dead, Counter repeats) {
+record OutcomeReports(String queue, Counter handled, Counter retried, Counter dead, Counter rejected, Counter repeats) {
     private static final Logger log = LoggerFactory.getLogger(OutcomeReports.class);
 
     static OutcomeReports of(String queue, MeterRegistry registry) {
@@ -23,6 +23,7 @@ record OutcomeReports(String queue, Counter handled, Counter retried, Counter de
                 counter.apply("waybill.handled", "Handler runs that succeeded"),
                 counter.apply("waybill.retried", "Handler runs that failed and will be retried"),
                 counter.apply("waybill.dead", "Messages that were dead-lettered"),
+                counter.apply("waybill.rejected", "Messages that went to an adopted queue's own dead-letter exchange"),
                 counter.apply("waybill.repeats", "Repeats that were filtered"));
     }
 
@@ -36,6 +37,8 @@ record OutcomeReports(String queue, Counter handled, Counter retried, Counter de
             repeats.increment();
         } else if (failure != null && step == RetryPolicy.Step.DEAD_LETTER) {
             reportDead(message, failure.code() + " on attempt " + outcome.failedAttempts());
+        } else if (step == RetryPolicy.Step.REJECT) {
+            rejected.increment();
         } else if (failure != null && recorded) {
             retried.increment();
             log.debug("Attempt {} at {} in {} ended as {}", outcome.failedAttempts(), message, queue, failure.code());

@@ -1,6 +1,7 @@
 package dev.waybill.inbox;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waybill.config.Telemetry;
@@ -301,8 +302,8 @@ final class QueueConsumer {
                 Optional.of(inbox.failed(
                         delivery,
                         requireNonNull(outcome.failure()),
-                        outcome.trace(),
-                        policy.next(outcome),
+                        requireNonNullElse(mover.ownExchangeFor(outcome), outcome.trace()),
+                        stepAfter(outcome),
                         policy.delayAfter(outcome.failedAttempts()).orElse(Duration.ZERO)));
             case PUT_OFF -> Optional.of(inbox.release(delivery));
             case KNOWN -> Optional.empty();
@@ -313,16 +314,23 @@ final class QueueConsumer {
         Delivery delivery = outcome.admission().delivery();
         // A failure is not recorded if its lease has passed to another delivery. The inbox then says anew what to do.
         RetryPolicy.Step step =
-                outcome.kind() == Outcome.Kind.FAILED && !recorded ? RetryPolicy.Step.WAIT_AGAIN : policy.next(outcome);
+                outcome.kind() == Outcome.Kind.FAILED && !recorded ? RetryPolicy.Step.WAIT_AGAIN : stepAfter(outcome);
         reports.report(outcome, step, recorded);
         outcome.admission().endLease();
         switch (step) {
             case ACK -> toAck.add(delivery.acknowledger());
             case REQUEUE -> delivery.acknowledger().requeue();
             case DELAY -> mover.delay(outcome, policy.delayAfter(outcome.failedAttempts()));
-            case DEAD_LETTER -> mover.deadLetter(outcome);
+            case DEAD_LETTER, REJECT -> mover.deadLetter(outcome);
             case WAIT_AGAIN -> arrived.addAgain(delivery);
         }
+    }
+
+    private RetryPolicy.Step stepAfter(Outcome outcome) {
+        RetryPolicy.Step step = policy.next(outcome);
+        return step == RetryPolicy.Step.DEAD_LETTER && mover.ownExchangeFor(outcome) != null
+                ? RetryPolicy.Step.REJECT
+                : step;
     }
 
     /** False once the broker has taken it back, or it is to go back. */

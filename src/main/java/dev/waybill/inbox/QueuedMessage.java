@@ -114,7 +114,8 @@ public record QueuedMessage(String queue, Message message, boolean isCopy, long 
 
         /** Say how one trip through the broker went, and would be wrong on the next. */
         private static final Pattern OF_ONE_TRIP = Pattern.compile(
-                "x-(first|last)-death-.*|x-(death|delivery-count|acquired-count)|spring_(listener_return|returned_message)_correlation");
+                "x-(first|last)-death-.*|x-(death|delivery-count|acquired-count)|spring_listener_return_correlation|"
+                        + Headers.PUBLISH);
 
         private Republishing() {}
 

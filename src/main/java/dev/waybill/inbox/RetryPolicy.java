@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * What follows an attempt. A handler that always fails runs {@code 1 + requeues + delays} times, and its message then
  * becomes a dead letter. By default that is 6 times: at once, after 2 requeues, and after 5 s, 30 s and 5 minutes.
  */
-record RetryPolicy(int requeues, List<Duration> delays) {
+public record RetryPolicy(int requeues, List<Duration> delays) {
 
     /** What is done with a delivery once its outcome is recorded. */
-    enum Step {
+    public enum Step {
         ACK,
         /** A nack with requeue, so that it comes again at once. */
         REQUEUE,
@@ -24,6 +24,8 @@ record RetryPolicy(int requeues, List<Duration> delays) {
         DELAY,
         /** A nack without requeue. The broker moves it to the dead-letter queue, from where it is kept in Redis for a replay. */
         DEAD_LETTER,
+        /** The same nack in its place, on an adopted queue with a dead-letter exchange of its own. That gets it, and Waybill does not. */
+        REJECT,
         /** The broker gets no answer yet, and the inbox is asked about it again. */
         WAIT_AGAIN
     }
@@ -71,7 +73,7 @@ record RetryPolicy(int requeues, List<Duration> delays) {
         };
     }
 
-    Step after(long failedAttempts, Failure failure) {
+    public Step after(long failedAttempts, Failure failure) {
         // The listener has thrown AmqpRejectAndDontRequeueException, or the body does not fit its parameter.
         boolean hopeless =
                 failure.code().equals(Failures.REJECTED) || failure.code().equals(Failures.UNREADABLE);

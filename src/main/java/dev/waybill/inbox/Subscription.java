@@ -33,12 +33,22 @@ import org.springframework.core.NestedExceptionUtils;
  * prefetch without closing their channels, which would return the deliveries that handlers are working on.
  */
 public final class Subscription implements DeliverySource {
+    /** What is done to keep the queue's order, when memory has no room for a delivery. */
+    enum Order {
+        /** Nothing: it goes back to the queue, and the prefetch changes as it has to. */
+        ANY,
+        /** The socket is left unread until there is room. For a receiver that soon makes some. */
+        KEPT_BY_WAITING,
+        /** It and all after it are turned away. Once the earlier ones are answered, a new connection begins with it. */
+        KEPT_BY_STARTING_OVER
+    }
+
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(1);
 
     private final String queue;
     private final int consumers;
     private final int largestPrefetch;
-    private final boolean inOrder;
+    private final Order order;
     private final SubscriptionConnector connector;
     private final Topology topology;
     private final Troubles troubles;
@@ -58,7 +68,7 @@ public final class Subscription implements DeliverySource {
             String queue,
             int consumers,
             int largestPrefetch,
-            boolean inOrder,
+            Order order,
             SubscriptionConnector connector,
             Topology topology,
             Troubles troubles,
@@ -68,7 +78,7 @@ public final class Subscription implements DeliverySource {
         this.queue = queue;
         this.consumers = consumers;
         this.largestPrefetch = largestPrefetch;
-        this.inOrder = inOrder;
+        this.order = order;
         this.connector = connector;
         this.topology = topology;
         this.held = held;
@@ -89,13 +99,18 @@ public final class Subscription implements DeliverySource {
         }
         try {
             DeliveryReceiver current = receiver == null ? connect() : receiver;
-            int fitting =
-                    inOrder ? largestPrefetch : breaks.isCautious() ? 1 : held.fit(Math.min(wanted, largestPrefetch));
+            int fitting = switch (order) {
+                case ANY -> breaks.isCautious() ? 1 : held.fit(Math.min(wanted, largestPrefetch));
+                case KEPT_BY_WAITING -> largestPrefetch;
+                case KEPT_BY_STARTING_OVER -> prefetch > 0 ? prefetch : held.fit(largestPrefetch);
+            };
             if (isWorthChanging(fitting)) {
                 subscribe(current, fitting);
             }
-            if (held.isHalfEmpty()) {
+            if (order == Order.ANY && held.isHalfEmpty()) {
                 returnTurnedAway(current);
+            } else if (!current.withoutRoom.isEmpty() && held.count() == 0) {
+                close();
             }
 
         } catch (IOException | AmqpException | ShutdownSignalException e) {
@@ -179,7 +194,7 @@ public final class Subscription implements DeliverySource {
     private DeliveryReceiver connect() throws IOException {
         connection = connector.open();
         Channel channel = connection.createChannel();
-        receiver = new DeliveryReceiver(channel, held, inOrder, next);
+        receiver = new DeliveryReceiver(channel, held, order, next);
         // A delivery can follow the cancellation of its consumer.
         channel.setDefaultConsumer(receiver);
         return receiver;
@@ -219,7 +234,7 @@ public final class Subscription implements DeliverySource {
 
     /** In order, the messages ahead of a bad one come again with it each time, so they show no progress. */
     private void noteBreak(DeliveryReceiver broken) {
-        breaks.note(broken.getChannel().getCloseReason(), broken.gotAny && !inOrder);
+        breaks.note(broken.getChannel().getCloseReason(), broken.gotAny && order == Order.ANY);
     }
 
     private void giveUpConnection() {
@@ -232,7 +247,7 @@ public final class Subscription implements DeliverySource {
     /** Gets each delivery of one channel, on the thread that reads the socket, and passes it on if there is room for it. */
     private static final class DeliveryReceiver extends DefaultConsumer {
         private final HeldBytes held;
-        private final boolean inOrder;
+        private final Order order;
         private final Subscriptions.Receiver next;
         private final NavigableSet<Long> unanswered = new ConcurrentSkipListSet<>();
 
@@ -242,10 +257,10 @@ public final class Subscription implements DeliverySource {
         volatile boolean gotAny;
         volatile boolean cancelledByBroker;
 
-        DeliveryReceiver(Channel channel, HeldBytes held, boolean inOrder, Subscriptions.Receiver next) {
+        DeliveryReceiver(Channel channel, HeldBytes held, Order order, Subscriptions.Receiver next) {
             super(channel);
             this.held = held;
-            this.inOrder = inOrder;
+            this.order = order;
             this.next = next;
         }
 
@@ -256,10 +271,15 @@ public final class Subscription implements DeliverySource {
             gotAny = true;
             Message message = new Message(envelope.getExchange(), envelope.getRoutingKey(), properties, body);
             long size = HeldBytes.sizeOf(message);
-            if (inOrder ? awaitRoom(size) : held.tryAdd(size)) {
+            boolean taken = switch (order) {
+                case ANY -> held.tryAdd(size);
+                case KEPT_BY_WAITING -> awaitRoom(size);
+                case KEPT_BY_STARTING_OVER -> withoutRoom.isEmpty() && held.tryAdd(size);
+            };
+            if (taken) {
                 Acknowledger acknowledger = new Acknowledger(getChannel(), tag, unanswered, () -> held.remove(size));
                 next.receive(message, envelope.isRedeliver(), acknowledger);
-            } else if (!inOrder) {
+            } else {
                 withoutRoom.add(new Acknowledger(getChannel(), tag, unanswered, () -> {}));
             }
         }

@@ -36,7 +36,7 @@ public final class Subscriptions {
     }
 
     public Subscription to(String queue, int consumers, int prefetchOfEach, Subscriptions.Receiver next) {
-        return subscribe(queue, consumers, consumers * prefetchOfEach, false, next);
+        return subscribe(queue, consumers, consumers * prefetchOfEach, Subscription.Order.ANY, next);
     }
 
     /**
@@ -44,20 +44,25 @@ public final class Subscriptions {
      * the queue's share; the other half is for what is taken from Redis.
      */
     public Subscription inOrder(String queue, int prefetch, Subscriptions.Receiver next) {
-        return subscribe(queue, 1, prefetch, true, next);
+        return subscribe(queue, 1, prefetch, Subscription.Order.KEPT_BY_WAITING, next);
+    }
+
+    /** The same for a receiver that may hold a delivery for minutes. */
+    Subscription serial(String queue, int prefetch, Subscriptions.Receiver next) {
+        return subscribe(queue, 1, prefetch, Subscription.Order.KEPT_BY_STARTING_OVER, next);
     }
 
     private Subscription subscribe(
-            String queue, int consumers, int prefetch, boolean inOrder, Subscriptions.Receiver next) {
+            String queue, int consumers, int prefetch, Subscription.Order order, Subscriptions.Receiver next) {
         Subscription subscription = new Subscription(
                 queue,
                 consumers,
                 prefetch,
-                inOrder,
+                order,
                 new SubscriptionConnector(queue, broker),
                 topology,
                 troubles,
-                new HeldBytes(() -> budget / byQueue.size() / (inOrder ? 2 : 1)),
+                new HeldBytes(() -> budget / byQueue.size() / (order == Subscription.Order.KEPT_BY_WAITING ? 2 : 1)),
                 next);
         byQueue.put(queue, subscription);
         return subscription;

@@ -78,6 +78,7 @@ final class JsonParameters implements MessageConverter {
 
     @Override
     public Message toMessage(Object reply, MessageProperties properties) {
-        throw new MessageConversionException("listeners do not reply");
+        properties.setContentType(MessageProperties.CONTENT_TYPE_JSON);
+        return new Message(json.writeValueAsBytes(reply), properties);
     }
 }

@@ -1,22 +1,15 @@
 package dev.waybill.listener;
 
-import dev.waybill.topology.TopologySettings;
+import org.springframework.amqp.core.MessageListenerContainer;
 import org.springframework.amqp.rabbit.annotation.RabbitListenerConfigurer;
-import org.springframework.amqp.rabbit.listener.AbstractRabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.RabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpoint;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistrar;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 
-/**
- * Gives the listeners of {@code waybill.queues} to {@link ListenerContainers}, and leaves every other with the factory
- * that it would have without Waybill.
- */
-record ListenerRouting(
-        TopologySettings settings,
-        ListenerContainers containers,
-        ObjectProvider<RabbitListenerEndpointRegistry> springs)
+/** Lets each listener's own factory build its container, and then shows that to {@link Listeners}, which may take it. */
+record ListenerRouting(Listeners listeners, ObjectProvider<RabbitListenerEndpointRegistry> springs)
         implements RabbitListenerConfigurer {
 
     @Override
@@ -27,14 +20,10 @@ record ListenerRouting(
             @Override
             public void registerListenerContainer(
                     RabbitListenerEndpoint endpoint, RabbitListenerContainerFactory<?> factory, boolean startNow) {
-                registry.registerListenerContainer(endpoint, isWaybills(endpoint) ? containers : factory, startNow);
+                RabbitListenerContainerFactory<MessageListenerContainer> waybills =
+                        same -> listeners.containerFor(endpoint, factory);
+                registry.registerListenerContainer(endpoint, waybills, startNow);
             }
         });
-    }
-
-    private boolean isWaybills(RabbitListenerEndpoint endpoint) {
-        return endpoint instanceof AbstractRabbitListenerEndpoint listener
-                && ListenerRules.queueNames(listener).stream()
-                        .anyMatch(name -> settings.queue(name).isPresent());
     }
 }

@@ -1,131 +1,223 @@
 package dev.waybill.listener;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.rabbitmq.client.Channel;
+import dev.waybill.config.BrokerConnector;
+import dev.waybill.topology.ApplicationTopology;
+import dev.waybill.topology.QueueEntry;
 import dev.waybill.topology.QueueSettings;
+import dev.waybill.topology.QueueSettings.Retries;
 import dev.waybill.topology.TopologySettings;
-import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.core.BatchMessageListener;
 import org.springframework.amqp.core.Queue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.listener.AbstractRabbitListenerEndpoint;
-import org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint;
-import org.springframework.amqp.rabbit.listener.RabbitListenerEndpoint;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.amqp.rabbit.listener.api.ChannelAwareBatchMessageListener;
 import org.springframework.scheduling.annotation.Async;
 
-/** Stops the start for a listener that would void the promises, and shows the cure. */
-final class ListenerRules {
+/** Says whether Waybill can take a listener, and what its queue's settings then are. */
+record ListenerRules(TopologySettings settings, ApplicationTopology application, BrokerConnector broker) {
 
-    private ListenerRules() {}
+    /** Whether the queue would be an adopted one. An entry in waybill.queues can tune one that the application declares. */
+    boolean isAdopted(String queue) {
+        return settings.given().adopt()
+                && (entry(queue).isEmpty() || application.queue(queue).isPresent());
+    }
 
-    static List<String> queueNames(AbstractRabbitListenerEndpoint endpoint) {
-        return Stream.concat(
-                        endpoint.getQueueNames().stream(),
-                        endpoint.getQueues().stream().map(Queue::getName))
+    boolean isConfigured(String queue) {
+        return entry(queue).isPresent() && !isAdopted(queue);
+    }
+
+    /** Each goes on from the listener's name, and ends with the cure. */
+    List<String> obstacles(SpringContainer listener, boolean hasDefaultFactory) {
+        List<String> found = new ArrayList<>();
+        var container = listener.container();
+        boolean configured = listener.queues().stream().allMatch(this::isConfigured);
+        if (listener.listener() instanceof BatchMessageListener
+                || listener.listener() instanceof ChannelAwareBatchMessageListener
+                || container.isConsumerBatchEnabled()) {
+            found.add("takes batches, but each message has its own outcome. Take one message at a time");
+        }
+        if (!listener.answersItself() && listener.annotations().anyMatch(Async.class::isInstance)) {
+            found.add(
+                    "is @Async, or its class is, so it would be acked before it has run. Remove @Async, or return a CompletableFuture");
+        }
+        if (listener.is("exclusive") || !container.getConsumerArguments().isEmpty()) {
+            found.add(
+                    "is exclusive, or has a priority or other consumer arguments. Remove that; to keep order, use ordered: true");
+        }
+        // Waybill may have a broker of its own, for which the default factory knows no address.
+        if (!broker.isReachedBy(container.getConnectionFactory()) && !(configured && hasDefaultFactory)) {
+            found.add(
+                    "has a container factory for another broker or virtual host than Waybill's. Remove containerFactory");
+        }
+        if (!configured && listener.setting("idleEventInterval", Long.class).orElseThrow() > 0) {
+            found.add("gets events when it is idle, which Waybill does not publish. Remove idle-event-interval");
+        }
+        if (listener.queues().isEmpty()) {
+            found.add("names no queue. Name one");
+        }
+        listener.queues().forEach(queue -> obstacleOf(queue, listener).ifPresent(found::add));
+        return found;
+    }
+
+    private Optional<String> obstacleOf(String queue, SpringContainer listener) {
+        if (isAdopted(queue)) {
+            Optional<Queue> bean = Stream.concat(
+                            application.queue(queue).stream(),
+                            listener.endpoint() instanceof AbstractRabbitListenerEndpoint endpoint
+                                    ? endpoint.getQueues().stream()
+                                            .filter(given ->
+                                                    given.getActualName().equals(queue))
+                                    : Stream.empty())
+                    .findFirst();
+            if (queue.matches("|(spring|amq)\\.gen-.*")
+                    || bean.filter(known -> !ApplicationTopology.isLasting(known))
+                            .isPresent()) {
+                return Optional.of(
+                        "listens to a queue that is anonymous, exclusive or auto-delete, and so is meant to go with it");
+            }
+            if (bean.filter(known -> "stream".equals(known.getArguments().get("x-queue-type")))
+                    .isPresent()) {
+                return Optional.of("listens to a stream");
+            }
+            return queue.getBytes(UTF_8).length > 200
+                    ? Optional.of("listens to a queue whose name is longer than 200 bytes")
+                    : Optional.empty();
+        }
+        if (entry(queue).isEmpty()) {
+            return Optional.of("""
+        listens to %s, which is not in waybill.queues, so it would have no retries and no dead letters. Add it, or set waybill.adopt: true:
+        waybill:
+          queues:
+            - name: %1$s
+              bindings: [{exchange: %s, routing-key: "..."}]""".formatted(queue, settings.exchanges().get(0).name()));
+        }
+        return entry(queue)
+                .map(QueueEntry::webhook)
+                .map(webhook -> "listens to " + queue
+                        + ", which also has a webhook, and each would get only some messages. Give each its own queue");
+    }
+
+    /** The queue's settings with these listeners, of which the first decides all but the concurrency. */
+    QueueSettings settingsOf(String name, List<SpringContainer> listeners, boolean transactional) {
+        SpringContainer first = listeners.get(0);
+        boolean adopted = isAdopted(name);
+        QueueEntry entry = entry(name).orElseGet(() -> QueueEntry.named(name));
+        QueueEntry.Defaults defaults = settings.given().defaults();
+        QueueSettings given = entry.with(defaults);
+
+        boolean containerDecides =
+                entry.concurrency() == null && (adopted || first.endpoint().getConcurrency() != null);
+        int concurrency = containerDecides
+                ? Math.min(
+                        listeners.stream().mapToInt(SpringContainer::consumers).sum(), QueueSettings.MAX_CONCURRENCY)
+                : given.concurrency();
+        int prefetch = !adopted || entry.prefetch() != null
+                ? given.prefetch()
+                : first.prefetch() < 1
+                        ? QueueSettings.MAX_PREFETCH
+                        : Math.min(first.prefetch(), QueueSettings.MAX_PREFETCH);
+        boolean hasTimeout = !adopted || entry.handlerTimeout() != null || defaults.handlerTimeout() != null;
+        Optional<Integer> ownRetries = requeuesBesideItsOwnRetries(first);
+        return new QueueSettings(
+                name,
+                given.bindings(),
+                given.declare() && !adopted && !declaresItsQueue(first),
+                ownRetries.orElse(given.requeues()),
+                ownRetries.isPresent() ? List.of() : given.retryDelays(),
+                hasTimeout ? given.handlerTimeout() : QueueSettings.LONGEST_HELD,
+                concurrency,
+                prefetch,
+                null,
+                given.acceptLoss(),
+                transactional,
+                given.ordered(),
+                given.onDead(),
+                adopted,
+                given.ordered()
+                        ? Retries.ELSEWHERE
+                        : concurrency == 1 && (adopted || containerDecides) ? Retries.SERIAL : retriesOf(name));
+    }
+
+    boolean wantsATransaction(String queue) {
+        return entry(queue)
+                .orElseGet(() -> QueueEntry.named(queue))
+                .with(settings.given().defaults())
+                .transactional();
+    }
+
+    /** What the application has set up for this listener, and that has no effect. */
+    List<String> withNoEffect(SpringContainer listener, QueueSettings queue) {
+        Map<String, Boolean> given = new LinkedHashMap<>();
+        given.put(
+                "its task executor",
+                listener.setting("taskExecutorSet", Boolean.class).orElseThrow());
+        given.put(
+                "its consumer tags",
+                listener.setting("consumerTagStrategy", Object.class).isPresent());
+        given.put(
+                "its ack listener",
+                !listener.container()
+                        .getMessageAckListener()
+                        .getClass()
+                        .getName()
+                        .startsWith("org.springframework."));
+        given.put(
+                "its idle events",
+                listener.setting("idleEventInterval", Long.class).orElseThrow() > 0);
+        given.put(
+                "its container's concurrency",
+                listener.consumers() > 1
+                        && listener.consumers() != queue.concurrency()
+                        && (!queue.adopted() || listener.consumers() > queue.concurrency()));
+        given.put(
+                "its container's prefetch",
+                listener.prefetch() > 0 && listener.prefetch() != 250 && listener.prefetch() != queue.prefetch());
+        given.put("default-requeue-rejected", !queue.adopted() && !listener.is("defaultRequeueRejected"));
+        return given.entrySet().stream()
+                .filter(Map.Entry::getValue)
+                .map(Map.Entry::getKey)
                 .toList();
     }
 
-    /** The configured queue that the listener consumes. */
-    static QueueSettings queueOf(
-            @Nullable RabbitListenerEndpoint given, TopologySettings settings, Set<String> consumed) {
-        if (!(given instanceof MethodRabbitListenerEndpoint endpoint) || endpoint.getMethod() == null) {
-            throw new IllegalStateException(
-                    "A listener is not an annotated method, so its parameter has no type to be read as."
-                            + " Put @RabbitListener on a method, not on its class");
-        }
-        Method method = endpoint.getMethod();
-        checkSignature(method, AopUtils.getTargetClass(requireNonNull(endpoint.getBean())));
-        checkAttributes(endpoint, method);
-        List<String> names = queueNames(endpoint);
-        check(names.size() == 1, method, "must name one queue. Repeat @RabbitListener for each further queue");
-        String name = names.get(0);
-        QueueSettings queue = settings.queue(name)
-                .orElseThrow(() -> refusal(
-                        method, """
-                listens to %s, which is not in waybill.queues, so it would have no retries and no dead letters. Add it:
-                waybill:
-                  queues:
-                    - name: %1$s
-                      bindings: [{exchange: %s, routing-key: "..."}]""".formatted(name, settings.exchanges().get(0).name())));
-        check(
-                queue.webhook() == null,
-                method,
-                "listens to " + name
-                        + ", which also has a webhook, and each would get only some messages. Give each its own queue");
-        check(
-                !consumed.contains(name),
-                method,
-                "listens to " + name
-                        + ", which has another listener, and each would get only some messages. Give each its own queue");
-        return queue;
+    /** Empty unless the listener retries by itself. A stateful retry counts redeliveries, so it needs them. */
+    static Optional<Integer> requeuesBesideItsOwnRetries(SpringContainer listener) {
+        return Stream.concat(
+                        listener.advice().stream().map(Object::getClass),
+                        listener.annotations().map(annotation -> annotation.annotationType()))
+                .map(type -> type.getSimpleName())
+                .filter(name -> name.matches(".*RetryOperationsInterceptor|Retryable"))
+                .map(name -> name.startsWith("Stateful") ? QueueSettings.MAX_REQUEUES : 0)
+                .findFirst();
     }
 
-    private static void checkSignature(Method method, Class<?> beanClass) {
-        check(
-                method.getReturnType() == void.class,
-                method,
-                "returns a value, which Spring would send or await with no confirm. Make it void, and throw to fail");
-        check(
-                Stream.of(method.getParameterTypes()).noneMatch(Channel.class::isAssignableFrom),
-                method,
-                "takes a Channel, but Waybill settles each delivery itself. Remove the parameter; return to ack and throw to nack");
-        check(
-                Stream.of(method, AopUtils.getMostSpecificMethod(method, beanClass), beanClass)
-                        .noneMatch(element -> AnnotatedElementUtils.hasAnnotation(element, Async.class)),
-                method,
-                "is @Async, or its class is, so it would be acked before it has run. Remove @Async and raise the queue's concurrency");
+    static boolean declaresItsQueue(SpringContainer listener) {
+        return listener.annotations()
+                .anyMatch(annotation -> annotation instanceof RabbitListener own
+                        && own.bindings().length + own.queuesToDeclare().length > 0);
     }
 
-    private static void checkAttributes(MethodRabbitListenerEndpoint endpoint, Method method) {
-        check(
-                endpoint.getAckMode() == null || endpoint.getAckMode() == AcknowledgeMode.MANUAL,
-                method,
-                "sets ackMode. Remove it; Waybill acks manually");
-        check(
-                !Boolean.TRUE.equals(endpoint.getBatchListener()),
-                method,
-                "sets batch, but each message has its own outcome. Remove it");
-        check(
-                endpoint.getConcurrency() == null && endpoint.getTaskExecutor() == null,
-                method,
-                "sets concurrency or executor. Remove it, and set the queue's concurrency in waybill.queues");
-        check(
-                !Boolean.FALSE.equals(endpoint.getAutoStartup()),
-                method,
-                "sets autoStartup. Remove it, and pause the queue through the API");
-        for (RabbitListener annotation :
-                AnnotatedElementUtils.findMergedRepeatableAnnotations(method, RabbitListener.class)) {
-            check(
-                    annotation.errorHandler().isEmpty()
-                            && annotation.returnExceptions().isEmpty(),
-                    method,
-                    "sets errorHandler or returnExceptions, which would hide a failure. Remove it, and catch inside the method");
-            check(
-                    annotation.containerFactory().matches("|rabbitListenerContainerFactory"),
-                    method,
-                    "has a container factory of its own, so nothing would record or bound its attempts. Remove containerFactory");
-            check(
-                    annotation.bindings().length == 0 && annotation.queuesToDeclare().length == 0,
-                    method,
-                    "declares its own queue. Use queues = \"...\", and declare the queue in waybill.queues");
-        }
+    /** A copy would reach the queue's own dead-letter exchange with another routing key. One with no bean may have such an exchange. */
+    private Retries retriesOf(String queue) {
+        return isAdopted(queue)
+                        && application
+                                .queue(queue)
+                                .filter(bean -> !bean.getArguments().containsKey("x-dead-letter-exchange"))
+                                .isEmpty()
+                ? Retries.IN_PLACE
+                : Retries.ELSEWHERE;
     }
 
-    private static void check(boolean condition, Method method, String problemAndCure) {
-        if (!condition) {
-            throw refusal(method, problemAndCure);
-        }
-    }
-
-    private static IllegalStateException refusal(Method method, String problemAndCure) {
-        return new IllegalStateException("The listener %s.%s %s"
-                .formatted(method.getDeclaringClass().getName(), method.getName(), problemAndCure));
+    private Optional<QueueEntry> entry(String queue) {
+        return settings.given().queues().stream()
+                .filter(entry -> entry.name().equals(queue))
+                .findFirst();
     }
 }

@@ -25,6 +25,18 @@ public final class Headers {
     /** Names the bulk replay that has sent a confirmed message again. */
     public static final String SENT_AGAIN = "waybill-sent-again";
 
+    /** The id of the waybill, where a send of an adopted application has a {@code message_id} of its own. */
+    public static final String ID = "waybill-id";
+
+    /** Marks a message that the application has put together itself, and names the template that it was sent with. */
+    public static final String SENDER = "waybill-sender";
+
+    /** On such a message: {@code drop} or {@code return} if it is to end where no queue takes it, and is not to be resent. */
+    public static final String IF_UNROUTABLE = "waybill-if-unroutable";
+
+    /** Tells one publish from any other, so that a return is matched to it. */
+    public static final String PUBLISH = "waybill-publish";
+
     private static final Pattern RESERVED = Pattern.compile(
             "b?cc|retry-count|springBatchFormat|(waybill-|spring_|amqp_|x-(first|last)-death-).*|__.*TypeId__"
                     + "|x-(death|delivery-count|acquired-count|delay|stream-offset|invalid-headers)",

@@ -19,9 +19,11 @@ public record Message(String exchange, String routingKey, BasicProperties proper
 
     public static final int PERSISTENT = 2;
 
-    /** The AMQP {@code message_id}; other publishers may set none. */
+    /** That of its waybill, which is the AMQP {@code message_id} unless {@link Headers#ID} has one. Other publishers may set none. */
     public @Nullable String id() {
-        return properties.getMessageId();
+        String given = properties.getMessageId();
+        String own = header(Headers.ID);
+        return given != null && own != null && MessageIds.standsFor(own, given) ? own : given;
     }
 
     public Map<String, Object> headers() {
@@ -51,7 +53,8 @@ public record Message(String exchange, String routingKey, BasicProperties proper
                 properties
                         .builder()
                         .headers(headers)
-                        .timestamp(Date.from(acceptedAt))
+                        .timestamp(
+                                headers.containsKey(Headers.SENDER) ? properties.getTimestamp() : Date.from(acceptedAt))
                         .build(),
                 body);
     }

@@ -16,6 +16,20 @@ public final class MessageIds {
         return TIME_ORDERED.generate().toString();
     }
 
+    /** A new id for a message that keeps its own {@code message_id}. */
+    public static String generateFor(String messageId) {
+        return generate() + endingFor(messageId);
+    }
+
+    /** False where somebody has copied the header with the id onto another message. */
+    static boolean standsFor(String id, String messageId) {
+        return id.endsWith(endingFor(messageId)) && VALID.matcher(id).matches();
+    }
+
+    private static String endingFor(String messageId) {
+        return "." + Integer.toHexString(messageId.hashCode());
+    }
+
     /** Returns the id, or refuses it under the name of the field or header that gave it. */
     public static String check(String field, String id) {
         if (!VALID.matcher(id).matches()) {

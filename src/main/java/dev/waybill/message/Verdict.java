@@ -9,7 +9,7 @@ public record Verdict(Kind kind, String detail) {
     public static final Verdict NACKED =
             new Verdict(Kind.NACKED, "the broker sent basic.nack: a queue is full or could not store the message");
 
-    /** The first is success and the last two are nobody's fault. Those between spend an attempt. */
+    /** The first is success and the last three are nobody's fault. Those between spend an attempt. */
     public enum Kind {
         /** Acked and not returned: a queue has it. */
         CONFIRMED,
@@ -18,6 +18,8 @@ public record Verdict(Kind kind, String detail) {
         /** The exchange is missing or forbidden, or the broker closed the channel over this message. */
         REFUSED,
         TIMEOUT,
+        /** Unroutable, and sent by an adopted application that has no binding for it. It ends there, as it would in Spring. */
+        RETURNED,
         /** The connection was lost or blocked. */
         OUTAGE,
         /** A queue that should get it is not bound, or would drop it. */
@@ -37,7 +39,7 @@ public record Verdict(Kind kind, String detail) {
     }
 
     public boolean spendsAttempt() {
-        return kind != Kind.CONFIRMED && kind != Kind.OUTAGE && kind != Kind.HELD;
+        return kind != Kind.CONFIRMED && kind != Kind.RETURNED && kind != Kind.OUTAGE && kind != Kind.HELD;
     }
 
     public Failure failure() {

@@ -19,6 +19,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.context.event.EventListener;
 
 /**
  * The gauges. Those that come from Redis are the same on every instance, so a query takes their
@@ -38,6 +40,7 @@ final class BacklogGauges {
     private final DeadLetters letters;
     private final KeyLines lines;
     private final MeterRegistry meters;
+    private final TopologySettings topology;
     private @Nullable Totals totals;
     private long readAt = System.nanoTime() - ONE_SCRAPE.toNanos();
 
@@ -53,6 +56,7 @@ final class BacklogGauges {
         this.outbox = outbox;
         this.letters = letters;
         this.lines = lines;
+        this.topology = topology;
         this.meters = telemetry.meters();
         shared(
                 "waybill.pending",
@@ -82,15 +86,7 @@ final class BacklogGauges {
                 "waybill.dead.letters.full",
                 "1 while the dead-letter store has no room",
                 all -> all.dead().hasRoom() ? 0 : 1);
-        for (QueueSettings queue : topology.queues()) {
-            shared(
-                    "waybill.dead.letters",
-                    "Stored dead letters",
-                    all -> all.dead().byQueue().getOrDefault(queue.name(), 0L),
-                    "queue",
-                    queue.name());
-        }
-        orderGauges(topology);
+
         gauge("waybill.in.flight", "Messages that this instance is sending", relay::inFlight);
         gauge("waybill.redis.up", "1 while this instance can use Redis", () -> store.isAvailable() ? 1 : 0);
         for (BrokerState state : BrokerState.values()) {
@@ -103,7 +99,21 @@ final class BacklogGauges {
         }
     }
 
-    private void orderGauges(TopologySettings topology) {
+    /** The adopted queues are known by then. */
+    @EventListener(ContextRefreshedEvent.class)
+    void queueGauges() {
+        for (QueueSettings queue : topology.queues()) {
+            shared(
+                    "waybill.dead.letters",
+                    "Stored dead letters",
+                    all -> all.dead().byQueue().getOrDefault(queue.name(), 0L),
+                    "queue",
+                    queue.name());
+        }
+        orderGauges();
+    }
+
+    private void orderGauges() {
         blockedKeys(KeyLines.OUTBOX);
         topology.queues().stream()
                 .filter(QueueSettings::ordered)

@@ -9,6 +9,7 @@ import dev.waybill.rabbit.Topology;
 import dev.waybill.redis.Reply;
 import dev.waybill.redis.Script;
 import dev.waybill.redis.Store;
+import dev.waybill.topology.QueueSettings;
 import dev.waybill.topology.TopologySettings;
 import java.time.Duration;
 import java.util.HashSet;
@@ -99,10 +100,14 @@ final class StalledDeadLettering implements TroubleSource {
         return overdue;
     }
 
-    /** A backlog, a pause, a receiver that is away or a refused queue would, and each of those is named elsewhere. */
+    /** A backlog, a pause, a receiver that is away or a refused queue would, and each of those is named elsewhere. So would a retry that waits in place. */
     private boolean nothingElseExplains(Overdue overdue) {
         return topology.problems().isEmpty()
-                && (overdue.dead() || !consumers.receiversAway().containsKey(overdue.queue()))
+                && (overdue.dead()
+                        || !(consumers.receiversAway().containsKey(overdue.queue())
+                                || settings.queue(overdue.queue())
+                                        .filter(QueueSettings::waitsInPlace)
+                                        .isPresent()))
                 && counts.of(overdue.dead() ? settings.deadLetterQueue() : overdue.queue())
                         .filter(target -> target.ready() == 0 && target.consumers() > 0)
                         .isPresent();

@@ -71,7 +71,7 @@ public final class Waits {
     private @Nullable String inQueues(Waybill waybill, Scope scope, Supplier<Map<String, String>> stoppedQueues) {
         Map<String, Optional<Waybill.Delivery>> byQueue = new TreeMap<>();
         List<String> awaited = waybill.onlyQueue() == null
-                ? consumed.namesFor(waybill.exchange(), waybill.routingKey())
+                ? consumed.namesFor(waybill.exchange(), waybill.routingKey(), Map.of())
                 : List.of(waybill.onlyQueue());
         awaited.stream()
                 .filter(queue -> consumed.contains(queue) && scope.hasQueue(queue))
@@ -80,7 +80,7 @@ public final class Waits {
         List<String> reasons = new ArrayList<>();
         byQueue.forEach((queue, delivery) -> {
             String reason = switch (delivery.map(Waybill.Delivery::state).orElse("")) {
-                case "handled", "discarded" -> null;
+                case "handled", "rejected", "discarded" -> null;
                 case "dead" -> "an operator to replay or discard it";
                 case "handling" -> "its handler to end";
                 default ->

@@ -10,6 +10,7 @@ import org.springframework.context.annotation.Import;
     Outbox.class,
     OutboxStore.class,
     Relay.class,
+    Returns.class,
     Resender.class,
     Correlations.class,
     KeptPayloads.class,

@@ -111,6 +111,7 @@ public final class OutboxStore {
     private final GroupCommit confirms;
     private final GroupCommit failures;
     private final GroupCommit releases;
+    private final GroupCommit returns;
 
     OutboxStore(
             Store redis,
@@ -130,6 +131,7 @@ public final class OutboxStore {
         this.confirms = redis.group(Script.named("outbox/confirm"), payloads.share(redis.partitions()));
         this.failures = redis.group(Script.named("outbox/fail"));
         this.releases = redis.group(Script.named("outbox/release"));
+        this.returns = redis.group(Script.named("outbox/returned"));
     }
 
     /** (nothing) to pending, or to scheduled. Each message gets its receipt. */
@@ -200,6 +202,11 @@ public final class OutboxStore {
     /** Gives the lease back, and spends no attempt. The reason is shown in the waybill, and may be empty. */
     CompletableFuture<?> release(LeasedMessage message, Duration wait, String why) {
         return releases.submit(message.partition(), message.id(), message.owner(), wait.toMillis(), why);
+    }
+
+    /** Pending to returned, which is the end of a message that an adopted application has sent to no queue. */
+    CompletableFuture<?> returned(LeasedMessage message, Failure why) {
+        return returns.submit(message.partition(), message.id(), message.owner(), Fields.stored(why));
     }
 
     // The rest is the form of accept.lua's arguments and replies, which the script for keyed messages shares.

@@ -3,6 +3,7 @@ package dev.waybill.outbox;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waybill.config.Telemetry;
+import dev.waybill.message.Message;
 import dev.waybill.message.Text;
 import dev.waybill.message.Verdict;
 import dev.waybill.rabbit.BrokerState;
@@ -34,12 +35,19 @@ public final class Relay implements SmartLifecycle {
 
     private final RabbitPublisher publisher;
     private final OutboxStore store;
+    private final Returns returns;
     private final Resender.Cap cap;
     private final VerdictMeters meters;
     private final InFlightLimit inFlight = new InFlightLimit();
     private volatile boolean running;
 
-    Relay(RabbitPublisher publisher, OutboxStore store, PublishSettings settings, Telemetry telemetry) {
+    Relay(
+            RabbitPublisher publisher,
+            OutboxStore store,
+            Returns returns,
+            PublishSettings settings,
+            Telemetry telemetry) {
+        this.returns = returns;
         this.publisher = publisher;
         this.store = store;
         this.cap = new Resender.Cap(settings.maxAttempts(), settings.backoff(), settings.maxBackoff());
@@ -76,7 +84,8 @@ public final class Relay implements SmartLifecycle {
 
     private CompletableFuture<Verdict> publish(OutboxStore.LeasedMessage leased) {
         try {
-            return meters.observe(leased.message(), publisher::publish);
+            Message message = leased.message();
+            return meters.observe(message, publisher::publish).thenCompose(verdict -> returns.review(message, verdict));
         } catch (RuntimeException | Error e) {
             log.error("Message {} could not be prepared for sending, and spends an attempt", leased.id(), e);
             return CompletableFuture.completedFuture(
@@ -89,6 +98,7 @@ public final class Relay implements SmartLifecycle {
             case CONFIRMED -> confirm(message);
             // The broker is there, and has not taken this message.
             case UNROUTABLE, NACKED, REFUSED, TIMEOUT -> spendAnAttempt(message, verdict);
+            case RETURNED -> store.returned(message, verdict.failure());
             // These are not the message's fault.
             case OUTAGE -> store.release(message, Duration.ZERO, "");
             case HELD -> store.release(message, HOLD, Text.oneLine(verdict.detail()));

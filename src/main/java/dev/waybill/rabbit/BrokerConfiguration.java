@@ -1,12 +1,11 @@
 package dev.waybill.rabbit;
 
 import dev.waybill.rabbit.Topology.SendClearance;
-import dev.waybill.topology.TopologySettings;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Import;
 
 /** The beans of this package. */
-@EnableConfigurationProperties({PublishSettings.class, TopologySettings.class})
+@EnableConfigurationProperties(PublishSettings.class)
 @Import({
     PublisherConnection.class,
     SendClearance.class,

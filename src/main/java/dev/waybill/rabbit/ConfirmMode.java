@@ -160,7 +160,8 @@ interface ConfirmMode {
             for (PublishAttempt attempt : awaited) {
                 if (attempt.message().routingKey().equals(returned.getRoutingKey())
                         && Objects.equals(
-                                attempt.message().id(), returned.getProperties().getMessageId())) {
+                                attempt.message().properties().getMessageId(),
+                                returned.getProperties().getMessageId())) {
                     attempt.returned(returned.getReplyCode(), returned.getReplyText());
                 }
             }

@@ -1,5 +1,7 @@
 package dev.waybill.rabbit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.rabbitmq.client.Channel;
 import dev.waybill.message.Message;
 import dev.waybill.message.Verdict;
@@ -10,6 +12,7 @@ import dev.waybill.rabbit.ConfirmMode.TransactionCommits;
 import dev.waybill.rabbit.Topology.SendClearance;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -22,13 +25,19 @@ import org.springframework.util.function.ThrowingFunction;
 
 /** Gives each exchange an {@link ExchangeSender} with a thread and a channel, so that a missing exchange closes no other's. */
 final class ExchangeSenders {
+    /** An adopted application may send to any number of exchanges. */
+    private static final int MOST_SENDERS = 200;
+
     private final PublisherConnection connection;
     private final Topology topology;
     private final SendClearance clearance;
     private final PublishSettings settings;
     private final RabbitTemplate template;
     private final ConfirmMode correlated;
-    private final Map<String, ExchangeSender> senders = new HashMap<>();
+
+    /** The one that was used longest ago comes first. */
+    private final Map<String, ExchangeSender> senders = new LinkedHashMap<>(16, 0.75f, true);
+
     private final Map<ExchangeSender, Thread> threads = new HashMap<>();
     private boolean closed;
 
@@ -48,6 +57,13 @@ final class ExchangeSenders {
     }
 
     synchronized CompletableFuture<Verdict> add(Message message) {
+        if (senders.size() >= MOST_SENDERS && !senders.containsKey(message.exchange())) {
+            // What it still has is sent again, with no attempt spent.
+            ExchangeSender oldest =
+                    requireNonNull(senders.remove(senders.keySet().iterator().next()));
+            oldest.closed().set(true);
+            threads.remove(oldest);
+        }
         return closed
                 ? CompletableFuture.completedFuture(ExchangeSender.CLOSED)
                 : senders.computeIfAbsent(message.exchange(), this::start).add(message);

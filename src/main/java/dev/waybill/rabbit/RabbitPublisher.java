@@ -1,7 +1,5 @@
 package dev.waybill.rabbit;
 
-import static org.springframework.amqp.rabbit.connection.PublisherCallbackChannel.RETURNED_MESSAGE_CORRELATION_KEY;
-
 import dev.waybill.message.Message;
 import dev.waybill.message.Verdict;
 import dev.waybill.rabbit.AttemptQueue.PublishAttempt;
@@ -86,11 +84,10 @@ public final class RabbitPublisher
         }
     }
 
-    /** Spring calls this before it passes on the ack that follows. */
+    /** Both callbacks run on one thread, so this comes before the ack that follows. */
     @Override
     public void returnedMessage(ReturnedMessage returned) {
-        Object id = RawProperties.of(returned.getMessage()).getHeaders().get(RETURNED_MESSAGE_CORRELATION_KEY);
-        PublishAttempt attempt = unconfirmed.get(String.valueOf(id));
+        PublishAttempt attempt = unconfirmed.get(RawProperties.correlationOf(returned.getMessage()));
         if (attempt != null) {
             attempt.returned(returned.getReplyCode(), returned.getReplyText());
         }

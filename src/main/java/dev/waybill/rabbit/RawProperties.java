@@ -1,9 +1,12 @@
 package dev.waybill.rabbit;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.springframework.amqp.rabbit.connection.PublisherCallbackChannel.RETURNED_MESSAGE_CORRELATION_KEY;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Envelope;
+import com.rabbitmq.client.LongString;
+import dev.waybill.message.Headers;
 import dev.waybill.message.Message;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,12 +45,25 @@ final class RawProperties implements MessagePropertiesConverter {
         return new Carrier(source);
     }
 
-    /** Adds the two headers by which {@code RabbitTemplate} recognises a returned message. */
+    /** The id of the {@code CorrelationData} with which a returned message was sent. */
+    static String correlationOf(org.springframework.amqp.core.Message returned) {
+        return String.valueOf(of(returned).getHeaders().get(Headers.PUBLISH));
+    }
+
+    /**
+     * Adds the two headers by which a returned message is recognised. Spring's name for the second is left to the message:
+     * some consumers filter repeats by what their own publisher has put there.
+     */
     @Override
     public BasicProperties fromMessageProperties(MessageProperties source, String charset) {
         BasicProperties raw = ((Carrier) source).raw;
         Map<String, Object> headers = new HashMap<>(requireNonNullElse(raw.getHeaders(), Map.of()));
-        headers.putAll(source.getHeaders());
+        // Spring casts it while it reads a return.
+        headers.computeIfPresent(
+                RETURNED_MESSAGE_CORRELATION_KEY, (name, own) -> own instanceof LongString ? own : String.valueOf(own));
+        source.getHeaders()
+                .forEach((name, value) ->
+                        headers.put(name.equals(RETURNED_MESSAGE_CORRELATION_KEY) ? Headers.PUBLISH : name, value));
         return raw.builder().headers(headers).build();
     }
 }

@@ -75,6 +75,12 @@ public final class Topology {
                 && current.declaration().keepsMessages(queue);
     }
 
+    /** The dead-letter exchange of an adopted queue that keeps its own, or null. */
+    public @Nullable String deadLetterExchangeOf(String queue) {
+        SendClearance.Declared current = clearance.declared;
+        return current == null ? null : current.declaration().deadLetterExchangeOf(queue);
+    }
+
     /** Whether the consumers' connection is open, and the topology has been declared over it. */
     public boolean isConnected() {
         SendClearance.Declared current = clearance.declared;
@@ -105,6 +111,9 @@ public final class Topology {
     Verdict returned(Message message, Verdict verdict) {
         SendClearance.Declared current = clearance.declared;
         if (current == null || !current.declaration().shouldRoute(message)) {
+            if (declarer.wasReturned(message)) {
+                checkSoon();
+            }
             return verdict;
         }
         checkSoon();

@@ -12,19 +12,21 @@ public final class ConsumedQueues {
     private record Address(String exchange, String routingKey) {}
 
     private final Routes routes;
+    private final ApplicationTopology application;
     private final Map<String, QueueSettings> byName = new ConcurrentHashMap<>();
 
     /** The bindings whose key matches, by queue. Outbox asks for every message, and most keys come again. */
     private final ConcurrentLruCache<Address, List<List<QueueSettings.Binding>>> candidates =
             new ConcurrentLruCache<>(1000, this::find);
 
-    ConsumedQueues(TopologySettings settings) {
+    ConsumedQueues(TopologySettings settings, ApplicationTopology application) {
+        this.application = application;
         this.routes = new Routes(settings);
     }
 
-    /** Call it before the start. */
     public void add(QueueSettings queue) {
         byName.put(queue.name(), queue);
+        candidates.clear();
     }
 
     /** How many of them the settings are sure to route this message to. Its waybill is kept until they have finished. */
@@ -35,14 +37,17 @@ public final class ConsumedQueues {
                 .count();
     }
 
-    /** Those of them that get such a message whatever its headers are. */
-    public List<String> namesFor(String exchange, String routingKey) {
+    /** Those of them that get such a message, by the settings or by the application's own bindings. */
+    public List<String> namesFor(String exchange, String routingKey, Map<String, Object> headers) {
         Set<String> way = routes.exchangesSurelyReached(exchange, routingKey);
+        Set<String> byApplication =
+                exchange.isEmpty() ? Set.of(routingKey) : application.queuesFor(exchange, routingKey, headers);
         return byName.values().stream()
-                .filter(queue -> queue.bindings().stream()
-                        .anyMatch(binding -> way.contains(binding.exchange())
-                                && routes.keyMatches(binding, routingKey)
-                                && routes.headersMatch(binding, Map.of())))
+                .filter(queue -> byApplication.contains(queue.name())
+                        || queue.bindings().stream()
+                                .anyMatch(binding -> way.contains(binding.exchange())
+                                        && routes.keyMatches(binding, routingKey)
+                                        && routes.headersMatch(binding, headers)))
                 .map(QueueSettings::name)
                 .sorted()
                 .toList();

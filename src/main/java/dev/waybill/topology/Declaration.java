@@ -25,6 +25,7 @@ public final class Declaration {
     private final Map<QueueSettings.Binding, Verdict> heldBindings = new HashMap<>();
     private final Map<String, Verdict> heldQueues = new HashMap<>();
     private final Set<String> consumableQueues = new HashSet<>();
+    private final Map<String, String> deadLetterExchanges = new HashMap<>();
 
     private final Map<String, Trouble> troubles = new LinkedHashMap<>();
 
@@ -73,6 +74,15 @@ public final class Declaration {
     public boolean shouldRoute(Message message) {
         return routes.exchangesOnTheWay(message.exchange(), message.routingKey()).stream()
                 .anyMatch(exchange -> routes.surelyRoutes(exchange, message.routingKey()));
+    }
+
+    /** That of an adopted queue which keeps its own, or null. */
+    public @Nullable String deadLetterExchangeOf(String queue) {
+        return deadLetterExchanges.get(queue);
+    }
+
+    void addDeadLetterExchange(String queue, String exchange) {
+        deadLetterExchanges.put(queue, exchange);
     }
 
     boolean isHeld(String exchange) {

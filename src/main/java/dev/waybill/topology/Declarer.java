@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.rabbitmq.client.Connection;
 import dev.waybill.config.Trouble;
 import dev.waybill.message.Digest;
+import dev.waybill.message.Headers;
+import dev.waybill.message.Message;
 import dev.waybill.message.Refusal;
 import dev.waybill.message.Verdict;
 import dev.waybill.redis.Script;
@@ -27,6 +29,7 @@ public final class Declarer {
     private final QueueDeclarer queues;
     private final Binder binder;
     private final ExchangeRebuilds rebuilds;
+    private final ApplicationTopology application;
 
     /** Exchanges of other owners that were gone, and so come back without Waybill's bindings. */
     private final Set<String> unbound = ConcurrentHashMap.newKeySet();
@@ -34,7 +37,12 @@ public final class Declarer {
     private volatile List<TopologyProblem> problems = List.of();
     private volatile List<Trouble> troubles = List.of();
 
-    Declarer(TopologySettings settings, QueueDeclarer queues, ExchangeRebuilds rebuilds) {
+    Declarer(
+            TopologySettings settings,
+            QueueDeclarer queues,
+            ExchangeRebuilds rebuilds,
+            ApplicationTopology application) {
+        this.application = application;
         this.settings = settings;
         this.queues = queues;
         this.binder = new Binder(settings.queues());
@@ -55,6 +63,7 @@ public final class Declarer {
 
     private Declaration pass(Connection connection) throws IOException {
         Declaration found = new Declaration(settings);
+        application.declare(found);
         Map<String, String> begun = rebuilds.unfinished();
         try (BrokerRequests broker = new BrokerRequests(connection)) {
             // Queues first: they take long to make, and an exchange is half bound until all of them are there.
@@ -71,7 +80,19 @@ public final class Declarer {
 
     /** Notes that a sender found this exchange gone, which a pass may miss if its owner is quick to make it again. */
     public void wasMissing(String exchange) {
-        unbound.add(exchange);
+        if (settings.exchanges().stream().anyMatch(known -> known.name().equals(exchange))) {
+            unbound.add(exchange);
+        }
+        application.doubt();
+    }
+
+    /** Notes that the broker has returned this message. True if one of the application's own bindings must be missing. */
+    public boolean wasReturned(Message message) {
+        boolean missing = message.header(Headers.SENDER) != null && message.header(Headers.IF_UNROUTABLE) == null;
+        if (missing) {
+            application.doubt();
+        }
+        return missing;
     }
 
     /** Those that the last pass found. */

@@ -124,6 +124,10 @@ record LossRisk(String cause, String cure) {
         private static final Pattern FROM_4_3 = Pattern.compile("4\\.([3-9]|\\d\\d)|[5-9]\\.");
         private static final Set<String> POLICY_WINS = Set.of("overflow", "delayed-retry-type");
 
+        QueueSetup withoutPolicy() {
+            return new QueueSetup(durable, autoDelete, arguments, Map.of(), members);
+        }
+
         boolean has(String name) {
             return arguments.containsKey(name) || policy.containsKey(name);
         }

@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,11 +21,17 @@ final class QueueDeclarer {
     private final ManagementApi management;
     private final ArgumentProbe probe = new ArgumentProbe();
     private final ConsumedQueues consumed;
+    private final ApplicationTopology application;
 
     /** The form that the broker took last comes first, since each refusal is an error in the broker's log. */
     private final Deque<Map<String, Object>> deadLetterForms = new ArrayDeque<>(QueueArguments.deadLetterForms());
 
-    QueueDeclarer(TopologySettings settings, ManagementApi management, ConsumedQueues consumed) {
+    QueueDeclarer(
+            TopologySettings settings,
+            ManagementApi management,
+            ConsumedQueues consumed,
+            ApplicationTopology application) {
+        this.application = application;
         this.consumed = consumed;
         this.settings = settings;
         this.management = management;
@@ -46,7 +51,7 @@ final class QueueDeclarer {
             } else {
                 lookFor(queue, broker, found);
             }
-            for (Duration delay : new LinkedHashSet<>(queue.retryDelays())) {
+            for (Duration delay : queue.queuedDelays()) {
                 declareRetryQueue(queue, delay, broker, found);
             }
         }
@@ -80,11 +85,15 @@ final class QueueDeclarer {
     private void lookFor(QueueSettings queue, BrokerRequests broker, Declaration found) throws IOException {
         String name = queue.name();
         ChannelRefusal refusal = broker.attempt(channel -> channel.queueDeclarePassive(name));
+        Optional<QueueSetup> asBean = application.setupOf(name);
+        if (refusal != null && asBean.isPresent()) {
+            application.doubt();
+        }
         if (refusal != null || !consumed.contains(name)) {
             admit(name, queue.bindings(), refusal, found);
             return;
         }
-        Optional<QueueSetup> told = management.setupOf(name);
+        Optional<QueueSetup> told = management.setupOf(name).or(() -> asBean.filter(bean -> queue.adopted()));
         Optional<QueueSetup> setup = told.isPresent() ? told : probe.setupOf(name, broker);
         setup.ifPresentOrElse(
                 seen -> examineRedelivery(queue, seen, broker, found),
@@ -96,11 +105,17 @@ final class QueueDeclarer {
         OrderProblems.ofForeignQueue(queue, setup)
                 .ifPresentOrElse(
                         problem -> found.holdQueue(name, queue.bindings(), problem), () -> found.addConsumable(name));
+        setup.filter(seen -> queue.adopted() && queue.waitsInPlace() && seen.has("dead-letter-exchange"))
+                .ifPresent(seen -> found.addDeadLetterExchange(name, seen.value("dead-letter-exchange")));
+        Function<QueueSetup, Optional<LossRisk>> rules =
+                seen -> LossRisk.ofForeignQueue(seen, settings.deadLetterQueue());
+        // An adopted queue whose own arguments make it drop messages is meant to.
         examine(
                 name,
                 queue.bindings(),
-                setup,
-                seen -> LossRisk.ofForeignQueue(seen, settings.deadLetterQueue()),
+                setup.filter(seen ->
+                        !queue.adopted() || rules.apply(seen.withoutPolicy()).isEmpty()),
+                rules,
                 found);
     }
 
@@ -154,8 +169,7 @@ final class QueueDeclarer {
             Declaration found) {
         boolean accepted = settings.queues().stream()
                 .filter(QueueSettings::acceptLoss)
-                .anyMatch(queue -> queue.name().equals(name)
-                        || queue.retryDelays().stream().map(queue::retryQueue).anyMatch(name::equals));
+                .anyMatch(queue -> queue.withRetryQueues().contains(name));
         if (!accepted) {
             setup.flatMap(rules).ifPresent(risk -> found.holdQueue(name, bindings, risk.asProblemOf(name)));
         }

@@ -13,33 +13,43 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.context.properties.bind.Name;
 
 /**
- * One queue, and how Waybill consumes it.
+ * One queue, and how Waybill consumes it. {@link QueueEntry} says what each setting means.
  *
- * @param declare false for a queue that is owned elsewhere, which Waybill only looks for and binds
- * @param requeues how often a failed message goes straight back to the queue
- * @param retryDelays the waits before the attempts that follow the requeues
- * @param handlerTimeout how long one attempt may take
- * @param concurrency how many handlers run at once on each instance
- * @param prefetch how many deliveries wait for each handler
- * @param acceptLoss true to send to the queue although it is set up to drop messages, as by a TTL
- * @param transactional true to run its listener in a transaction of the database, exactly once
- * @param ordered true to handle the messages of each ordering key one at a time, in their order
- * @param onDead what a dead letter does to its key on an ordered queue
+ * @param adopted whether it is the application's own, and keeps what that has relied on
  */
 public record QueueSettings(
         String name,
-        @DefaultValue List<Binding> bindings,
-        @DefaultValue("true") boolean declare,
-        @DefaultValue("2") int requeues,
-        @DefaultValue({"5s", "30s", "5m"}) List<Duration> retryDelays,
-        @DefaultValue("30s") Duration handlerTimeout,
-        @DefaultValue("4") int concurrency,
-        @DefaultValue("50") int prefetch,
+        List<Binding> bindings,
+        boolean declare,
+        int requeues,
+        List<Duration> retryDelays,
+        Duration handlerTimeout,
+        int concurrency,
+        int prefetch,
         @Nullable Webhook webhook,
-        @DefaultValue("false") boolean acceptLoss,
-        @DefaultValue("false") boolean transactional,
-        @DefaultValue("false") boolean ordered,
-        @DefaultValue("hold") OnDead onDead) {
+        boolean acceptLoss,
+        boolean transactional,
+        boolean ordered,
+        OnDead onDead,
+        boolean adopted,
+        Retries retries) {
+
+    /** The broker closes a channel that leaves a delivery unacked for 30 minutes. */
+    public static final Duration LONGEST_HELD = Duration.ofMinutes(25);
+
+    public static final int MAX_REQUEUES = 20;
+    public static final int MAX_CONCURRENCY = 200;
+    public static final int MAX_PREFETCH = 2000;
+
+    /** Where a message waits for its next attempt. */
+    public enum Retries {
+        /** As a copy in a retry queue, or on an ordered queue in its key's line. */
+        ELSEWHERE,
+        /** Unacked, while others go on. The message stays the broker's own, with its true {@code x-death}. */
+        IN_PLACE,
+        /** Unacked, and the queue waits with it: one message at a time, in the queue's order. */
+        SERIAL
+    }
 
     /** What a dead letter does to its ordering key. */
     public enum OnDead {
@@ -52,15 +62,12 @@ public record QueueSettings(
     public QueueSettings {
         TopologySettings.checkName("waybill.queues[].name", name, declare);
         String setting = "waybill.queues[" + name + "]";
-        Require.between(setting + ".requeues", requeues, 0, 20);
-        Require.between(setting + ".retry-delays (their number)", retryDelays.size(), 0, 20);
-        for (Duration delay : retryDelays) {
-            Require.between(setting + ".retry-delays", delay, Duration.ofMillis(1), Duration.ofDays(30));
-        }
-        // The broker closes a channel that leaves a delivery unacked for 30 minutes.
-        Require.between(setting + ".handler-timeout", handlerTimeout, Duration.ofMillis(100), Duration.ofMinutes(25));
-        Require.between(setting + ".concurrency", concurrency, 1, 200);
-        Require.between(setting + ".prefetch", prefetch, 1, 2000);
+        checkLimits(setting, requeues, retryDelays, handlerTimeout, concurrency, prefetch);
+        Require.that(
+                retries == Retries.ELSEWHERE
+                        || retryDelays.stream().allMatch(delay -> delay.compareTo(LONGEST_HELD) <= 0),
+                setting + ".retry-delays",
+                "must be 25m or less, since this queue's retries wait unacked");
         Require.that(
                 !transactional || webhook == null,
                 setting + ".transactional",
@@ -71,12 +78,38 @@ public record QueueSettings(
                 "needs ordered: true; no other queue holds a key");
     }
 
+    static void checkLimits(
+            String setting,
+            int requeues,
+            List<Duration> retryDelays,
+            Duration handlerTimeout,
+            int concurrency,
+            int prefetch) {
+        Require.between(setting + ".requeues", requeues, 0, MAX_REQUEUES);
+        Require.between(setting + ".retry-delays (their number)", retryDelays.size(), 0, 20);
+        for (Duration delay : retryDelays) {
+            Require.between(setting + ".retry-delays", delay, Duration.ofMillis(1), Duration.ofDays(30));
+        }
+        Require.between(setting + ".handler-timeout", handlerTimeout, Duration.ofMillis(100), LONGEST_HELD);
+        Require.between(setting + ".concurrency", concurrency, 1, MAX_CONCURRENCY);
+        Require.between(setting + ".prefetch", prefetch, 1, MAX_PREFETCH);
+    }
+
+    public boolean waitsInPlace() {
+        return retries != Retries.ELSEWHERE;
+    }
+
+    /** The delays that have a retry queue. */
+    List<Duration> queuedDelays() {
+        return waitsInPlace() ? List.of() : retryDelays.stream().distinct().toList();
+    }
+
     public String retryQueue(Duration delay) {
         return name + ".retry." + Durations.format(delay);
     }
 
     public List<String> retryQueues() {
-        return retryDelays.stream().map(this::retryQueue).distinct().toList();
+        return queuedDelays().stream().map(this::retryQueue).toList();
     }
 
     List<String> withRetryQueues() {

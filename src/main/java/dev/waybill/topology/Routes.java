@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -51,9 +52,13 @@ record Routes(TopologySettings settings) {
 
     /** False on a plugin's exchange. One that is owned elsewhere is taken to have the type that the settings give it. */
     boolean keyMatches(QueueSettings.Binding binding, String routingKey) {
-        return switch (configuredType(binding)) {
-            case "direct" -> binding.routingKey().equals(routingKey);
-            case "topic" -> topicMatches(words(binding.routingKey()), words(routingKey));
+        return keyMatches(configuredType(binding), binding.routingKey(), routingKey);
+    }
+
+    static boolean keyMatches(String exchangeType, String bindingKey, String routingKey) {
+        return switch (exchangeType) {
+            case "direct" -> bindingKey.equals(routingKey);
+            case "topic" -> topicMatches(words(bindingKey), words(routingKey));
             case "fanout", "headers" -> true;
             default -> false;
         };
@@ -64,16 +69,21 @@ record Routes(TopologySettings settings) {
         if (binding.arguments().isEmpty() || !configuredType(binding).equals("headers")) {
             return true;
         }
-        String rule = binding.arguments().getOrDefault("x-match", "all");
-        return BindingArguments.of(binding).stream().anyMatch(arguments -> {
-            Stream<Boolean> matches = arguments.entrySet().stream()
-                    .filter(wanted -> !wanted.getKey().equals("x-match")
-                            && (rule.endsWith("-with-x") || !wanted.getKey().startsWith("x-")))
-                    .map(wanted -> wanted.getValue().equals(headers.get(wanted.getKey())));
-            return rule.startsWith("any")
-                    ? matches.anyMatch(Boolean::booleanValue)
-                    : matches.allMatch(Boolean::booleanValue);
-        });
+        return BindingArguments.of(binding).stream().anyMatch(arguments -> headersMatch(arguments, headers));
+    }
+
+    /** An argument with no value asks only that the header be there. */
+    static boolean headersMatch(Map<String, ?> arguments, Map<String, Object> headers) {
+        String rule = Objects.toString(arguments.get("x-match"), "all");
+        Stream<Boolean> matches = arguments.entrySet().stream()
+                .filter(wanted -> !wanted.getKey().equals("x-match")
+                        && (rule.endsWith("-with-x") || !wanted.getKey().startsWith("x-")))
+                .map(wanted -> wanted.getValue() == null
+                        ? headers.containsKey(wanted.getKey())
+                        : wanted.getValue().equals(headers.get(wanted.getKey())));
+        return rule.startsWith("any")
+                ? matches.anyMatch(Boolean::booleanValue)
+                : matches.allMatch(Boolean::booleanValue);
     }
 
     /** Arguments on a binding to another owner's exchange show that it is a headers exchange. */

@@ -6,8 +6,10 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.annotation.Import;
 
 /** The beans of this package. */
-@EnableConfigurationProperties(ManagementApiSettings.class)
+@EnableConfigurationProperties({TopologySettings.Given.class, ManagementApiSettings.class})
 @Import({
+    TopologySettings.class,
+    ApplicationTopology.class,
     ConsumedQueues.class,
     ExchangeRebuilds.class,
     ManagementApi.class,

@@ -9,25 +9,44 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
-/**
- * The exchanges and queues that Waybill declares.
- *
- * @param namespace starts every Redis key and the name of the dead-letter queue
- * @param exchanges those that callers may publish to and queues may be bound to; the first is the default
- * @param queues those that Waybill declares, and consumes where they have a listener or a webhook
- */
-@ConfigurationProperties("waybill")
-public record TopologySettings(
-        @DefaultValue("waybill") String namespace,
-        @DefaultValue List<ExchangeSettings> exchanges,
-        @DefaultValue List<QueueSettings> queues) {
+/** The exchanges and queues that Waybill declares, and the queues that it has adopted. */
+public final class TopologySettings {
 
-    public TopologySettings {
-        exchanges = exchanges.isEmpty() ? List.of(new ExchangeSettings("waybill", "topic", null, true)) : exchanges;
+    /**
+     * The exchanges and queues, as the settings have them.
+     *
+     * @param enabled false to start the application without Waybill
+     * @param adopt true to take over the application's own listeners and RabbitTemplates, with the queues that they have
+     * @param namespace starts every Redis key and the name of the dead-letter queue
+     * @param exchanges those that callers may publish to and queues may be bound to; the first is the default
+     * @param queues those that Waybill declares, and consumes where they have a listener or a webhook
+     */
+    @ConfigurationProperties("waybill")
+    public record Given(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue("false") boolean adopt,
+            @DefaultValue("waybill") String namespace,
+            @DefaultValue List<ExchangeSettings> exchanges,
+            @DefaultValue List<QueueEntry> queues,
+            @DefaultValue QueueEntry.Defaults defaults) {}
+
+    private final Given given;
+    private final List<ExchangeSettings> exchanges;
+    private volatile List<QueueSettings> queues;
+
+    TopologySettings(Given given) {
+        this.given = given;
+        this.exchanges = given.exchanges().isEmpty()
+                ? List.of(new ExchangeSettings("waybill", "topic", null, true))
+                : given.exchanges();
+        this.queues = given.queues().stream()
+                .map(entry -> entry.with(given.defaults()))
+                .toList();
         Set<String> exchangeNames = new HashSet<>();
         for (ExchangeSettings exchange : exchanges) {
             Require.that(exchangeNames.add(exchange.name()), "waybill.exchanges", "has " + exchange.name() + " twice");
@@ -39,7 +58,7 @@ public record TopologySettings(
                     "waybill.exchanges[" + exchange.name() + "].alternate-exchange",
                     "names " + alternate + ", which is not in waybill.exchanges");
         }
-        Set<String> queueNames = new HashSet<>(Set.of(deadLetterQueue(namespace)));
+        Set<String> queueNames = new HashSet<>(Set.of(deadLetterQueue()));
         for (QueueSettings queue : queues) {
             for (String name : queue.withRetryQueues()) {
                 Require.that(queueNames.add(name), "waybill.queues", "needs the name " + name + " twice");
@@ -54,16 +73,38 @@ public record TopologySettings(
         }
     }
 
+    public Given given() {
+        return given;
+    }
+
+    public String namespace() {
+        return given.namespace();
+    }
+
+    public List<ExchangeSettings> exchanges() {
+        return exchanges;
+    }
+
+    /** In the order of the settings, and then the adopted ones. */
+    public List<QueueSettings> queues() {
+        return queues;
+    }
+
+    /** Adds an adopted queue, or replaces one by what its listener makes of it. */
+    public synchronized void put(QueueSettings queue) {
+        queues = queue(queue.name()).isPresent()
+                ? queues.stream()
+                        .map(old -> old.name().equals(queue.name()) ? queue : old)
+                        .toList()
+                : Stream.concat(queues.stream(), Stream.of(queue)).toList();
+    }
+
     public String deadLetterQueue() {
-        return deadLetterQueue(namespace);
+        return namespace() + ".dead-letters";
     }
 
     public Optional<QueueSettings> queue(String name) {
         return queues.stream().filter(queue -> queue.name().equals(name)).findFirst();
-    }
-
-    private static String deadLetterQueue(String namespace) {
-        return namespace + ".dead-letters";
     }
 
     static void checkName(String setting, @Nullable String name, boolean declared) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a message is, and how it got there.
  *
- * @param state scheduled, pending, confirmed, parked or discarded
+ * @param state scheduled, pending, confirmed, parked, returned or discarded
  * @param attempts the attempts to publish it that have ended, since it was accepted or replayed
  * @param deliveries Waybill's own consumers, once they have started on it
  * @param blockedBy the first message of its ordering key in the outbox, while it waits for that
@@ -95,12 +95,13 @@ public record Waybill(
     /**
      * What one queue has made of the message.
      *
-     * @param state waiting, handling, retrying, handled, dead or discarded
+     * @param state waiting, handling, retrying, handled, dead, rejected or discarded
      * @param attempts the handler's runs that have ended, since the message arrived or was replayed
      * @param deadLetterKey set once the dead letter has been collected
      * @param blockedBy the first message of its ordering key at this queue, while it waits for that
      * @param nextAttemptAt while it waits out a retry delay
      * @param repeat a transactional listener had handled this id and content before, and has not run again
+     * @param deadLetterExchange where a rejected message went: the own dead-letter exchange of an adopted queue
      */
     public record Delivery(
             String queue,
@@ -110,7 +111,8 @@ public record Waybill(
             @Nullable String deadLetterKey,
             @Nullable String blockedBy,
             @Nullable Instant nextAttemptAt,
-            boolean repeat) {}
+            boolean repeat,
+            @Nullable String deadLetterExchange) {}
 
     /**
      * One step of the timeline.

@@ -198,7 +198,8 @@ public final class Waybills {
                 parts[0].equals("delayed") && !leased && record.optional("n:" + queue) != null
                         ? record.time("n:" + queue)
                         : null,
-                parts.length > 3 && parts[3].equals("repeat"));
+                parts.length > 3 && parts[3].equals("repeat"),
+                state.equals("rejected") ? record.optional("x:" + queue) : null);
     }
 
     private static List<Waybill.Event> timeline(Fields record, Scope scope) {

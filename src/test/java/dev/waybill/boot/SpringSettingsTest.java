@@ -24,7 +24,6 @@ class SpringSettingsTest {
             spring.data.redis.client-type=jedis                                | spring.data.redis.client-type is jedis
             spring.rabbitmq.publisher-confirm-type=none                        | spring.rabbitmq.publisher-confirm-type is
             spring.rabbitmq.publisher-returns=false                            | spring.rabbitmq.publisher-returns is
-            spring.rabbitmq.listener.simple.acknowledge-mode=auto              | spring.rabbitmq.listener.simple.acknowledge-mode is
             """)
     void oneThatCannotWorkStopsTheStart(String settings, String words) {
         runner.withPropertyValues(settings.split(" ", -1))
@@ -36,7 +35,6 @@ class SpringSettingsTest {
             spring.data.redis.timeout=9s                                   | spring.data.redis.timeout
             spring.data.redis.lettuce.readFrom=replica                     | spring.data.redis.lettuce.read-from
             spring.data.redis.cluster.nodes=a:1 spring.data.redis.database=2 | spring.data.redis.database
-            spring.rabbitmq.listener.simple.prefetch=1                     | spring.rabbitmq.listener
             """)
     void oneThatWaybillDoesNotFollowIsNamed(String settings, String name, CapturedOutput log) {
         runner.withPropertyValues(settings.split(" ", -1))

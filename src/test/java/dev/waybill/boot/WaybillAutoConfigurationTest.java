@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.waybill.client.InvalidMessageException;
 import dev.waybill.client.OutgoingMessage;
 import dev.waybill.client.WaybillTemplate;
+import dev.waybill.config.BrokerConnector;
 import dev.waybill.rig.NoServers;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Files;
@@ -205,6 +206,17 @@ class WaybillAutoConfigurationTest {
                             "waybill.redis.host=127.0.0.1", "waybill.redis.port=1", "spring.rabbitmq.host=127.0.0.1")
                     .run(context -> assertThat(context).hasNotFailed());
         });
+    }
+
+    @Test
+    void aSilentBrokerIsNoticedSoonAlsoWithNoSettingAtAll() {
+        new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(SslAutoConfiguration.class))
+                .withBean(BrokerConnector.class)
+                .run(context -> assertThat(context.getBean(BrokerConnector.class)
+                                .newClient()
+                                .getRequestedHeartbeat())
+                        .isEqualTo(10));
     }
 
     @Test

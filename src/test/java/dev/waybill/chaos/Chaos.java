@@ -37,7 +37,8 @@ public final class Chaos {
               --redis-replicas N  Waybill's setting (default: not set)
               --rate N            messages a second, at most 5000 (default 500, or 200 on three brokers); a quarter more have ordering keys
               --scenario NAME     in the place of the schedule: broker-resets, silent-redis, sentinel-failover or rolling-restarts
-              --database          an application with the starter and PostgreSQL in the service's place; takes --seed, --duration and --control
+              --database          an application with the starter and PostgreSQL in the service's place; takes --seed, --duration, --adopted and --control
+              --adopted           with --database, an application on Spring AMQP under waybill.adopt; with --control too, the same as plain Spring
               --control           a fire-and-forget publisher in Waybill's place, or with --database a send after the commit; it must be caught
               --unordered         the messages with ordering keys go to queues with ordered: false; it must be caught
             """.formatted(Stream.of(Fault.values()).map(Fault::toString).collect(joining(", ")));
@@ -52,6 +53,7 @@ public final class Chaos {
 
     private final boolean control;
     private final boolean database;
+    private final boolean adopted;
     private final boolean unordered;
 
     /** The control knows no ordering keys. */
@@ -69,6 +71,8 @@ public final class Chaos {
                 text -> CommandLine.choice(Topology.class, text));
         control = options.has("--control");
         database = options.has("--database");
+        adopted = options.has("--adopted");
+        Assert.isTrue(database || !adopted, "--adopted needs --database");
         unordered = options.has("--unordered");
         keyed = !control && !database;
         Assert.isTrue(keyed || !unordered, "--unordered does not go with --control or --database");
@@ -76,7 +80,7 @@ public final class Chaos {
                 !database
                         || Stream.of("--faults", "--topology", "--redis-replicas", "--rate", "--scenario")
                                 .noneMatch(options::has),
-                "--database takes only --seed, --duration and --control");
+                "--database takes only --seed, --duration, --adopted and --control");
         // The control loses only what is on its way to the broker, so a deck of all faults might not catch it.
         faults = options.get(
                 "--faults", control ? "broker-cut,broker-stall-requests,broker-kill" : "", this::faultsNamed);
@@ -101,7 +105,7 @@ public final class Chaos {
 
     /** Returns the violations. */
     List<String> run() throws IOException {
-        String name = ((database ? "database-" : "")
+        String name = ((database ? "database-" : "") + (adopted ? "adopted-" : "")
                         + (control ? "control" : unordered ? "unordered" : scenario == null ? topology : scenario) + "-"
                         + seed)
                 .toLowerCase(Locale.ROOT)
@@ -113,7 +117,7 @@ public final class Chaos {
         boolean passed = false;
         try {
             List<String> violations =
-                    database ? DatabaseRun.play(name, seed, duration, control, folder) : play(name, folder);
+                    database ? DatabaseRun.play(name, seed, duration, adopted, control, folder) : play(name, folder);
             passed = violations.isEmpty();
             return violations;
         } finally {

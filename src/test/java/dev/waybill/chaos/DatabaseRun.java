@@ -45,9 +45,9 @@ final class DatabaseRun {
     }
 
     /** Returns the violations. */
-    static List<String> play(String name, long seed, Duration duration, boolean control, Path folder)
+    static List<String> play(String name, long seed, Duration duration, boolean adopted, boolean control, Path folder)
             throws IOException {
-        try (ShopSite site = new ShopSite(folder, control)) {
+        try (ShopSite site = new ShopSite(folder, adopted, control)) {
             site.startInstances();
             DatabaseRun run = new DatabaseRun(site, seed);
             ShopTraffic traffic = new ShopTraffic(site, seed);
@@ -141,7 +141,8 @@ final class DatabaseRun {
                     site.numbersIn("orders"),
                     site.numbersIn("bills"),
                     site.numbersIn("receipts"),
-                    site.unfinished());
+                    site.unfinished(),
+                    site.hasTables);
             quiet = books.equals(last) ? quiet + 1 : 0;
             if (quiet >= (books.violations().isEmpty() ? QUIET_SECONDS : SECONDS_WITHOUT_PROGRESS)) {
                 return books;

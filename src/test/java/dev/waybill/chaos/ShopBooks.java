@@ -13,6 +13,7 @@ import java.util.Set;
  * @param promised the orders whose commit was answered
  * @param answered how many orders of each kind were answered
  * @param unfinished what was still under way, by where
+ * @param hasTables whether another program could send by SQL
  */
 record ShopBooks(
         Set<Long> promised,
@@ -20,7 +21,8 @@ record ShopBooks(
         List<Long> orders,
         List<Long> bills,
         List<Long> receipts,
-        Map<String, Long> unfinished) {
+        Map<String, Long> unfinished,
+        boolean hasTables) {
 
     static final int FEWEST_ORDERS = 500;
 
@@ -40,7 +42,11 @@ record ShopBooks(
             violations.add("still under way: " + unfinished);
         }
         if (orders.size() < FEWEST_ORDERS
-                || !answered.keySet().containsAll(List.of("rollbacks", "late commits", "commits by SQL"))) {
+                || !answered.keySet()
+                        .containsAll(
+                                hasTables
+                                        ? List.of("rollbacks", "late commits", "commits by SQL")
+                                        : List.of("rollbacks", "late commits"))) {
             violations.add("too little traffic: " + answered);
         }
         return violations;

@@ -26,24 +26,24 @@ class ShopBooksTest {
 
     @Test
     void aRunThatProvesNothingFails() {
-        assertThat(new ShopBooks(Set.of(), KINDS, List.of(), List.of(), List.of(), Map.of()).violations())
+        assertThat(new ShopBooks(Set.of(), KINDS, List.of(), List.of(), List.of(), Map.of(), true).violations())
                 .singleElement()
                 .asString()
                 .startsWith("too little");
-        assertThat(new ShopBooks(Set.of(), Map.of(), ALL, ALL, ALL, Map.of()).violations())
+        assertThat(new ShopBooks(Set.of(), Map.of(), ALL, ALL, ALL, Map.of(), true).violations())
                 .singleElement()
                 .asString()
                 .startsWith("too little");
-        assertThat(new ShopBooks(Set.of(), KINDS, ALL, ALL, ALL, Map.of("bills", 1L)).violations())
+        assertThat(new ShopBooks(Set.of(), KINDS, ALL, ALL, ALL, Map.of("bills", 1L), true).violations())
                 .containsExactly("still under way: {bills=1}");
-        assertThat(new ShopBooks(Set.of(-1L), KINDS, ALL, ALL, ALL, Map.of()).violations())
+        assertThat(new ShopBooks(Set.of(-1L), KINDS, ALL, ALL, ALL, Map.of(), true).violations())
                 .singleElement()
                 .asString()
                 .startsWith("a commit was answered");
     }
 
     private static List<String> with(List<Long> bills, List<Long> receipts) {
-        return new ShopBooks(Set.of(0L), KINDS, ALL, bills, receipts, Map.of()).violations();
+        return new ShopBooks(Set.of(0L), KINDS, ALL, bills, receipts, Map.of(), true).violations();
     }
 
     private static List<Long> plus(long number) {

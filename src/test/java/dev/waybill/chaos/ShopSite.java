@@ -1,5 +1,6 @@
 package dev.waybill.chaos;
 
+import dev.waybill.adoption.LegacyShop;
 import dev.waybill.rig.Amqp;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.ServiceProcess;
@@ -22,7 +23,7 @@ import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-/** PostgreSQL, Redis, the broker and two instances of the {@link Shop}. */
+/** PostgreSQL, Redis, the broker and two instances of the {@link Shop} or of the {@link LegacyShop}. */
 final class ShopSite implements AutoCloseable {
 
     /** Schedules are short, and budgets larger than the faults of a run can use up. */
@@ -36,7 +37,7 @@ final class ShopSite implements AutoCloseable {
               publish: {max-attempts: 8, backoff: 100ms, max-backoff: 500ms, confirm-timeout: 5s}
               outbox: {lease: 3s}
               inbox: {lease: 4s}
-              queues: [%s, %s]
+              %s
             """;
 
     private static final String QUEUE = "transactional: true, prefetch: 10, retry-delays: [1s, 1s, 2s, 2s, 4s]";
@@ -46,9 +47,16 @@ final class ShopSite implements AutoCloseable {
     final RabbitServer broker = Servers.rabbit();
     final DataSource database;
     final List<ServiceProcess> instances;
+
+    /** False for plain Spring, which has none of Waybill's. */
+    final boolean hasTables;
+
+    private final boolean adopted;
     private final Path folder;
 
-    ShopSite(Path folder, boolean control) throws IOException {
+    ShopSite(Path folder, boolean adopted, boolean control) throws IOException {
+        this.adopted = adopted;
+        this.hasTables = !(adopted && control);
         this.folder = folder;
         String url = postgresql.newDatabase("shop");
         database = new DriverManagerDataSource(url);
@@ -56,7 +64,11 @@ final class ShopSite implements AutoCloseable {
                 .forEach(table -> new JdbcTemplate(database).execute("create table " + table + " (number bigint)"));
         Path settings = Files.writeString(
                 folder.resolve("shop.yml"),
-                SETTINGS.formatted(Rig.queue("bills", QUEUE), Rig.queue("receipts", QUEUE)));
+                SETTINGS.formatted(
+                        adopted
+                                ? "adopt: true\n  exchanges: [{name: shop}]\n  enabled: %s\n  defaults: {%s}"
+                                        .formatted(!control, QUEUE)
+                                : Rig.queues(Rig.queue("bills", QUEUE), Rig.queue("receipts", QUEUE))));
         List<String> arguments = List.of(
                 "--spring.config.additional-location=" + settings.toUri(),
                 "--chaos.control=" + control,
@@ -64,7 +76,7 @@ final class ShopSite implements AutoCloseable {
                 "--spring.rabbitmq.addresses=" + broker.host() + ":" + broker.port(),
                 "--waybill.redis.url=redis://" + redis.host() + ":" + redis.port());
         List<String> program = ServiceProcess.program(
-                Shop.class,
+                adopted ? LegacyShop.class : Shop.class,
                 jar -> !jar.matches(
                         ".*(security|opentelemetry|tracing|springdoc|jpa|hibernate|data-redis|modulith).*"));
         instances = IntStream.range(0, Site.INSTANCES)
@@ -75,7 +87,16 @@ final class ShopSite implements AutoCloseable {
 
     void startInstances() {
         instances.forEach(ServiceProcess::spawn);
-        instances.forEach(instance -> instance.start().awaitValue("/actuator/health/waybill", "/status", "UP"));
+        instances.forEach(instance -> instance.start()
+                .awaitValue(hasTables ? "/actuator/health/waybill" : "/actuator/health", "/status", "UP"));
+    }
+
+    /** The row by which another program sends the order to be billed. */
+    String rowFor(long order) {
+        return adopted
+                ? "{\"routingKey\": \"bills.due\", \"exchange\": \"shop\", \"payload\": {\"order_id\": %s}}"
+                        .formatted(order)
+                : "{\"routingKey\": \"bills.due\", \"payload\": %s}".formatted(order);
     }
 
     List<Long> numbersIn(String table) {
@@ -85,9 +106,11 @@ final class ShopSite implements AutoCloseable {
     /** The rows, messages and deliveries that are still under way, by where they are. */
     Map<String, Long> unfinished() {
         Map<String, Long> left = new TreeMap<>();
-        left.put(
-                "waybill_outbox",
-                new JdbcTemplate(database).queryForObject("select count(*) from waybill_outbox", Long.class));
+        if (hasTables) {
+            left.put(
+                    "waybill_outbox",
+                    new JdbcTemplate(database).queryForObject("select count(*) from waybill_outbox", Long.class));
+        }
         left.put(
                 "the outbox",
                 Long.parseLong(redis.call("ZCARD", "waybill:{0}:pending").toString()));
@@ -98,6 +121,8 @@ final class ShopSite implements AutoCloseable {
             Stream.of("bills", "receipts")
                     .flatMap(queue ->
                             Stream.of("", ".retry.1s", ".retry.2s", ".retry.4s").map(suffix -> queue + suffix))
+                    // Adopted, receipts is a serial queue, whose retries wait in place.
+                    .filter(queue -> !queue.contains(".retry.") || !adopted || (hasTables && queue.startsWith("bills")))
                     .forEach(queue -> left.put(queue, amqp.depth(queue)));
         }
         left.values().removeIf(count -> count == 0);

@@ -51,7 +51,7 @@ final class ShopTraffic {
         while (!stopped) {
             long order = numbers.incrementAndGet();
             boolean commits = random.nextInt(5) > 0;
-            boolean bySql = random.nextInt(20) == 0;
+            boolean bySql = random.nextInt(20) == 0 && site.hasTables;
             long millisOpen = random.nextInt(30) == 0 ? 500 + random.nextInt(2000) : 0;
             Api instance = site.instances.get(random.nextInt(site.instances.size()));
             try {
@@ -84,9 +84,7 @@ final class ShopTraffic {
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
             statement.execute("insert into orders values (" + order + ")");
-            statement.execute(
-                    "insert into waybill_outbox (message) values ('{\"routingKey\": \"bills.due\", \"payload\": "
-                            + order + "}')");
+            statement.execute("insert into waybill_outbox (message) values ('" + site.rowFor(order) + "')");
             Clock.pause(millisOpen);
             if (commits) {
                 connection.commit();

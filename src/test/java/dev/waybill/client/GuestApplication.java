@@ -27,7 +27,6 @@ class GuestApplication {
     final BlockingQueue<String> fromItsOwnQueue = new LinkedBlockingQueue<>();
     final BlockingQueue<Order> fromWaybillsQueue = new LinkedBlockingQueue<>();
 
-    /** Waybill would refuse this one for its channel, its result and its concurrency. */
     @RabbitListener(queues = "own", concurrency = "2")
     String echo(String text, Channel channel) {
         fromItsOwnQueue.add(text);

@@ -1,10 +1,13 @@
 package dev.waybill.listener;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
-import com.rabbitmq.client.Channel;
 import dev.waybill.rig.NoServers;
 import dev.waybill.rig.Rig;
+import dev.waybill.topology.TopologySettings;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,11 +22,6 @@ class ListenerRulesTest {
         void handle(String body) {}
     }
 
-    static class WithAFactory {
-        @RabbitListener(queues = "work", containerFactory = "dev.waybill.listener.ListenerContainers")
-        void handle(String body) {}
-    }
-
     static class WithNoDatabase {
         @RabbitListener(queues = "exact")
         void handle(String body) {}
@@ -31,23 +29,6 @@ class ListenerRulesTest {
 
     static class BesideAWebhook {
         @RabbitListener(queues = "hooked")
-        void handle(String body) {}
-    }
-
-    static class WithAChannel {
-        @RabbitListener(queues = "work")
-        void handle(String body, Channel channel) {}
-    }
-
-    static class WithAResult {
-        @RabbitListener(queues = "work")
-        String handle(String body) {
-            return body;
-        }
-    }
-
-    static class WithAutomaticAcks {
-        @RabbitListener(queues = "work", ackMode = "NONE")
         void handle(String body) {}
     }
 
@@ -65,14 +46,53 @@ class ListenerRulesTest {
     @Async
     static class InheritedByAnAsyncClass extends Plain {}
 
+    static class Several {
+        @RabbitListener(queues = "work", batch = "true")
+        void inBatches(List<String> bodies) {}
+
+        @RabbitListener(queues = "work", exclusive = true)
+        void alone(String body) {}
+
+        @RabbitListener(queues = "work", priority = "5")
+        void preferred(String body) {}
+    }
+
+    static class Twice {
+        @RabbitListener(queues = "work")
+        @RabbitListener(queues = "work")
+        void handle(String body) {}
+    }
+
+    @Test
+    void allThatCannotBeTakenAreNamedAtOnce() {
+        NoServers.runner(Rig.work())
+                .withUserConfiguration(Several.class)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .hasMessageContainingAll(
+                                "Several.inBatches takes batches",
+                                "Take one message at a time",
+                                "Several.alone is exclusive",
+                                "Several.preferred is exclusive, or has a priority"));
+    }
+
+    @Test
+    void aQueueFallsBackOnTheDefaults() {
+        NoServers.runner("defaults: {requeues: 7, retry-delays: [], concurrency: 9}\n"
+                        + Rig.queues(Rig.queue("work"), Rig.queue("own", "requeues: 0", "retry-delays: [1s]")))
+                .withUserConfiguration(Plain.class)
+                .run(context -> assertThat(
+                                context.getBean(TopologySettings.class).queues())
+                        .extracting("requeues", "retryDelays", "concurrency", "prefetch")
+                        .containsExactly(tuple(7, List.of(), 9, 50), tuple(0, List.of(Duration.ofSeconds(1)), 9, 50)));
+    }
+
     @ParameterizedTest
     @CsvSource({
-        "OnAnotherQueueToo, must name one queue",
-        "WithAFactory, Remove containerFactory",
+        "OnAnotherQueueToo, which is not in waybill.queues",
+        "Twice, which has another listener",
         "BesideAWebhook, its own queue",
-        "WithAChannel, Remove the parameter",
-        "WithAResult, Make it void",
-        "WithAutomaticAcks, sets ackMode",
         "InAnAsyncClass, Remove @Async",
         "InheritedByAnAsyncClass, Remove @Async"
     })

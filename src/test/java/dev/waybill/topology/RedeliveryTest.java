@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.topology.LossRisk.QueueSetup;
 import dev.waybill.topology.QueueDeclarer.OrderProblems;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,8 +25,9 @@ class RedeliveryTest {
     void delayedRetriesHoldAnOrderedQueuesMessages(boolean ordered, String argument, String policy, boolean held) {
         QueueSettings queue = new org.springframework.boot.context.properties.bind.Binder(
                         new MapConfigurationPropertySource(Map.of("q.name", "work", "q.ordered", ordered)))
-                .bind("q", QueueSettings.class)
-                .get();
+                .bind("q", QueueEntry.class)
+                .get()
+                .with(new QueueEntry.Defaults(0, List.of(), null, 1, 1, false, false));
 
         assertThat(OrderProblems.ofDelayedRetries(queue, quorum(1, "delayed-retry-type", argument, policy))
                         .isPresent())

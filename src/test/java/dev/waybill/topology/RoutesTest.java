@@ -1,6 +1,5 @@
 package dev.waybill.topology;
 
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.topology.TopologySettings.ExchangeSettings;
@@ -10,26 +9,29 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class RoutesTest {
-    private final Routes routes = new Routes(new TopologySettings(
+    private final Routes routes = new Routes(new TopologySettings(new TopologySettings.Given(
+            true,
+            false,
             "waybill",
             List.of(
                     new ExchangeSettings("topic", "topic", null, true),
                     new ExchangeSettings("front", "direct", "topic", true),
                     new ExchangeSettings("theirs", "direct", null, false)),
-            List.of(new QueueSettings(
+            List.of(new QueueEntry(
                     "q",
                     List.of(binding("front", "a"), binding("theirs", "a")),
                     true,
-                    0,
-                    List.of(),
-                    ofSeconds(1),
-                    1,
-                    1,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
                     null,
                     false,
-                    false,
-                    false,
-                    QueueSettings.OnDead.HOLD))));
+                    QueueSettings.OnDead.HOLD)),
+            new QueueEntry.Defaults(0, List.of(), null, 1, 1, false, false))));
 
     @Test
     void aTopicPatternMatchesAsARegularExpressionOverItsWordsDoes() {

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.inbox.ReceiverUnavailableException;
 import dev.waybill.servers.Unchecked;
-import dev.waybill.topology.QueueSettings;
+import dev.waybill.topology.QueueEntry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -119,20 +119,7 @@ class WebhookClientTest {
 
     private static WebhookClient client(Duration timeout) {
         return new WebhookClient(
-                new QueueSettings(
-                        "q",
-                        List.of(),
-                        true,
-                        0,
-                        List.of(),
-                        timeout,
-                        1,
-                        1,
-                        null,
-                        false,
-                        false,
-                        false,
-                        QueueSettings.OnDead.HOLD),
+                QueueEntry.named("q").with(new QueueEntry.Defaults(0, List.of(), timeout, 1, 1, false, false)),
                 null,
                 Redaction.of(List.of()));
     }

@@ -6,15 +6,19 @@ import org.springframework.beans.factory.InitializingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.ContextRefreshedEvent;
 
 /** The settings of this package, which are known and checked also where no API is served. */
 @EnableConfigurationProperties(SecuritySettings.class)
 class AccessConfiguration {
 
+    /** Checked when the adopted queues are known too. */
     @Bean
-    InitializingBean waybillTokensHaveKnownLimits(SecuritySettings settings, TopologySettings topology) {
-        return () -> settings.tokens().forEach(token -> {
+    ApplicationListener<ContextRefreshedEvent> waybillTokensHaveKnownLimits(
+            SecuritySettings settings, TopologySettings topology) {
+        return started -> settings.tokens().forEach(token -> {
             String setting = "waybill.security.tokens[" + token.name() + "]";
             token.scope()
                     .exchanges()

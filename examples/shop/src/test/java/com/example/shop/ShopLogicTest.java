@@ -1,49 +1,50 @@
 package com.example.shop;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.mockito.Mockito.verify;
 
-import dev.waybill.client.WaybillTemplate;
+import dev.waybill.test.AutoConfigureTestWaybill;
+import dev.waybill.test.TestWaybill;
 import org.junit.jupiter.api.Test;
-import org.springframework.amqp.AmqpRejectAndDontRequeueException;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.data.jpa.test.autoconfigure.DataJpaTest;
 import org.springframework.context.annotation.Import;
-import org.springframework.test.context.bean.override.mockito.MockitoBean;
 
-/** With no server: a slice test leaves Waybill out, so a send is a call to verify and a listener is a method to call. */
+/** With no server. Sends are checked and recorded, and a delivery runs the real listener through all its attempts. */
 @DataJpaTest
+@AutoConfigureTestWaybill
 @Import({Orders.class, Billing.class})
 class ShopLogicTest {
 
-    @MockitoBean
-    WaybillTemplate waybill;
+    @Autowired
+    TestWaybill waybill;
 
     @Autowired
     Orders orders;
 
     @Autowired
-    Billing billing;
-
-    @Autowired
     Invoices invoices;
 
     @Test
-    void placingAnOrderSendsIt() {
+    void anOrderSendsOrderPlaced() {
         long id = orders.place("A-1", 990).orderId();
 
-        verify(waybill).send("order.placed", new OrderPlaced(id, 990));
+        assertThat(waybill.sent("order.placed", OrderPlaced.class)).containsExactly(new OrderPlaced(id, 990));
     }
 
     @Test
-    void anOrderIsBilledAtItsPriceAndAFreeOneIsRejected() {
-        billing.bill(new OrderPlaced(7, 990));
+    void aFailingBillBecomesADeadLetter() {
+        var delivery = waybill.deliver("billing", new OrderPlaced(8, 0));
 
-        assertThat(invoices.findByOrderId(7))
-                .extracting(invoice -> invoice.cents)
-                .containsExactly(990L);
-        assertThatThrownBy(() -> billing.bill(new OrderPlaced(8, 0)))
-                .isInstanceOf(AmqpRejectAndDontRequeueException.class);
+        assertThat(delivery.state()).isEqualTo("dead");
+        assertThat(delivery.lastError().detail()).contains("must cost something");
+    }
+
+    @Test
+    void anOrderIsBilledAtItsPrice() {
+        long id = orders.place("A-1", 990).orderId();
+
+        waybill.deliverSent();
+
+        assertThat(invoices.findByOrderId(id)).extracting("cents").containsExactly(990L);
     }
 }
