@@ -36,6 +36,10 @@ jobs:
             run: |
               for n in $(seq 5); do scripts/chaos --database --seed $((GITHUB_RUN_NUMBER * 100 + n)); done
               { scripts/chaos --database --control || true; } | grep 'FAILED.* lost [1-9]'
+          - name: An adopted application, and the same as plain Spring
+            run: |
+              for n in $(seq 5); do scripts/chaos --database --adopted --seed $((GITHUB_RUN_NUMBER * 100 + n)); done
+              { scripts/chaos --database --adopted --control || true; } | grep -E 'VIOLATION (lost|a second)'
           - name: All tests
             run: ./mvnw --batch-mode verify -DexcludedGroups=none
           - name: All tests on RabbitMQ 3.10

@@ -64,8 +64,7 @@ public final class AdoptedTemplates implements BeanPostProcessor, Returns.Callba
 
     /** A line for each template, for the log. */
     public List<String> report() {
-        return Map.copyOf(templates).entrySet().stream()
-                .map(bean -> {
+        return all().map(bean -> {
                     RabbitTemplate template = bean.getKey();
                     String why = isOnWaybillsBroker(template)
                             ? whyNoProxy(template)
@@ -85,8 +84,7 @@ public final class AdoptedTemplates implements BeanPostProcessor, Returns.Callba
     /** To the template that has sent it, or after a restart or on another instance, to one of the same name. */
     @Override
     public boolean tell(Message returned) {
-        Optional<RabbitTemplate> sender = Map.copyOf(templates).entrySet().stream()
-                .filter(bean -> bean.getValue().equals(returned.header(Headers.SENDER)))
+        Optional<RabbitTemplate> sender = all().filter(bean -> bean.getValue().equals(returned.header(Headers.SENDER)))
                 .map(Map.Entry::getKey)
                 .filter(template -> new DirectFieldAccessor(template).getPropertyValue("returnsCallback") != null)
                 .max(Comparator.comparing(
@@ -121,6 +119,12 @@ public final class AdoptedTemplates implements BeanPostProcessor, Returns.Callba
                                 beans.getBeanProvider(MessageConverter.class).getIfUnique()))
                 .filter(converter -> converter.getClass() != SimpleMessageConverter.class)
                 .findFirst();
+    }
+
+    private Stream<Map.Entry<RabbitTemplate, String>> all() {
+        synchronized (templates) {
+            return Map.copyOf(templates).entrySet().stream();
+        }
     }
 
     private boolean isOnWaybillsBroker(RabbitTemplate template) {

@@ -17,6 +17,7 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.amqp.rabbit.AsyncRabbitTemplate;
 import org.springframework.amqp.rabbit.connection.ChannelProxy;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.connection.PendingConfirm;
@@ -74,7 +75,7 @@ final class TemplateSends implements MethodInterceptor {
             return inScope((ProxyMethodInvocation) call);
         }
         AmqpSends sends = outbox.get();
-        if (sends == null || !SENDS.contains(method) || staysWithSpring(sends)) {
+        if (sends == null || !SENDS.contains(method) || staysWithSpring(sends) || (sends.canJoin() && awaitsAReply())) {
             return call.proceed();
         }
         StandIn standIn = new StandIn(sends);
@@ -100,6 +101,14 @@ final class TemplateSends implements MethodInterceptor {
                 || (template.isChannelTransacted()
                         && TransactionSynchronizationManager.hasResource(template.getConnectionFactory())
                         && !sends.canJoin());
+    }
+
+    /** {@code AsyncRabbitTemplate.sendAndReceive} comes this way, and its reply cannot wait for a commit. */
+    private static boolean awaitsAReply() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.limit(12)
+                        .anyMatch(frame -> frame.getClassName().equals(AsyncRabbitTemplate.class.getName())
+                                && frame.getMethodName().endsWith("AndReceive")));
     }
 
     /** The callback would get the bare template. Its {@code waitForConfirms} finds nothing left to wait for. */

@@ -19,9 +19,11 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.dao.DataAccessException;
@@ -166,13 +168,13 @@ final class InboxTransactions implements HandlerTransactions {
     /** Without the stamp: a row that is forwarded again after waybill.retention gets a new one. Null for a message with no id. */
     private static @Nullable String keyOf(Admission admission) {
         QueuedMessage.Identity message = admission.delivery().identity();
-        String sentAgain = admission.delivery().queued().message().header(Headers.SENT_AGAIN);
-        if (message.id().isEmpty()) {
-            return null;
-        }
-        return sentAgain == null
-                ? Digest.of(message.queue(), message.id(), message.digest())
-                : Digest.of(message.queue(), message.id(), message.digest(), sentAgain);
+        Stream<String> marks = Stream.of(Headers.SENT_AGAIN, Headers.TRIP)
+                .map(admission.delivery().queued().message()::header)
+                .filter(Objects::nonNull);
+        return message.id().isEmpty()
+                ? null
+                : Digest.of(Stream.concat(Stream.of(message.queue(), message.id(), message.digest()), marks)
+                        .toArray(String[]::new));
     }
 
     /** A message's row of {@code waybill_inbox}, in the listener's transaction. One with no key has none. */

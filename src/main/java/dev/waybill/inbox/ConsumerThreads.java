@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 
 /** Starts, stops and watches the threads of one {@link QueueConsumer}, and sees that no delivery is held for long. */
@@ -25,6 +26,9 @@ final class ConsumerThreads {
 
     /** Each run that waits for a later answer has a thread. Past this many, it keeps its place as well. */
     private static final int MAX_ASIDE = 1000;
+
+    /** A listener that acks in groups may wait for a message that no longer comes. Within the time that a shutdown has. */
+    private static final Duration LONGEST_UNWANTED_WAIT = Duration.ofSeconds(15);
 
     /** Leases were taken ahead for quick handlers. If those have turned slow, another instance can do better. */
     private static final Duration LONGEST_LEASED_WAIT = Duration.ofSeconds(2);
@@ -61,8 +65,8 @@ final class ConsumerThreads {
                                 queue.name(),
                                 queue.concurrency(),
                                 queue.prefetch(),
-                                (message, redelivered, acknowledger) -> consumer.arrive(Delivery.of(
-                                        queue.name(), message, redelivered, acknowledger, System.nanoTime())));
+                                (message, redelivered, acknowledger) ->
+                                        consumer.arrive(Delivery.of(queue, message, redelivered, acknowledger)));
     }
 
     /** Starts and subscribes if need be, and fits the prefetch to the handlers' pace. Call it several times a second. */
@@ -90,7 +94,9 @@ final class ConsumerThreads {
     }
 
     /** Waits on a handler's thread, whose place another takes meanwhile. */
-    void awaitAside(Delivery delivery, Future<?> answer) throws InterruptedException, ExecutionException {
+    void awaitAside(Admission admission, Future<?> answer) throws InterruptedException, ExecutionException {
+        Delivery delivery = admission.delivery();
+        isolation.release(admission);
         int aside = consumer.slots.aside() < MAX_ASIDE ? 1 : 0;
         consumer.slots.addAside(aside);
         try {
@@ -98,9 +104,23 @@ final class ConsumerThreads {
             if (delivery.acknowledger() instanceof InPlaceSource.Held held) {
                 held.letOthersPass();
             }
-            answer.get();
+            for (long wantedAt = System.nanoTime(); !hasCome(answer); ) {
+                wantedAt = consumer.isWanted(delivery) ? System.nanoTime() : wantedAt;
+                if (System.nanoTime() - wantedAt > LONGEST_UNWANTED_WAIT.toNanos()) {
+                    throw new Handler.NotTried(Duration.ZERO);
+                }
+            }
         } finally {
             consumer.slots.addAside(-aside);
+        }
+    }
+
+    private static boolean hasCome(Future<?> answer) throws InterruptedException, ExecutionException {
+        try {
+            answer.get(500, MILLISECONDS);
+            return true;
+        } catch (TimeoutException notYet) {
+            return false;
         }
     }
 

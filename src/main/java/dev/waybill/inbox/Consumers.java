@@ -66,7 +66,7 @@ public final class Consumers implements Handler.Registry, SmartLifecycle, Dispos
 
     @Override
     public void awaitAside(Admission admission, Future<?> answer) throws InterruptedException, ExecutionException {
-        requireNonNull(byQueue.get(admission.delivery().queued().queue())).awaitAside(admission.delivery(), answer);
+        requireNonNull(byQueue.get(admission.delivery().queued().queue())).awaitAside(admission, answer);
     }
 
     public Set<String> queues() {

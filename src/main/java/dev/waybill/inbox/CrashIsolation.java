@@ -5,7 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.waybill.config.StageThreads;
 import dev.waybill.inbox.InboxStore.Admission;
 import dev.waybill.inbox.RetryPolicy.Outcome;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 import org.springframework.beans.factory.DisposableBean;
@@ -21,6 +25,7 @@ final class CrashIsolation implements DisposableBean {
     private final InboxStore inbox;
     private final BlockingQueue<Suspect> suspects = new LinkedBlockingQueue<>();
     private final Thread thread;
+    private final Map<String, CompletableFuture<?>> running = new ConcurrentHashMap<>();
 
     CrashIsolation(InboxStore inbox) {
         this.inbox = inbox;
@@ -42,6 +47,11 @@ final class CrashIsolation implements DisposableBean {
         }
     }
 
+    /** Lets the next suspect run. This one's listener has returned, and may wait for that one before it answers. */
+    void release(Admission admission) {
+        Optional.ofNullable(running.get(admission.delivery().owner())).ifPresent(over -> over.cancel(false));
+    }
+
     @Override
     public void destroy() {
         thread.interrupt();
@@ -55,13 +65,16 @@ final class CrashIsolation implements DisposableBean {
                 consumer.policy.next(Outcome.failed(admission, QueueConsumer.CRASHED)) == RetryPolicy.Step.DEAD_LETTER);
         try {
             if (inbox.markRunningAlone(admission.delivery())) {
+                CompletableFuture<?> over = requireNonNull(admission.lease()).ending();
+                running.put(admission.delivery().owner(), over);
                 consumer.leased.addFirst(admission);
                 // Until its outcome is in Redis, a crash by the next suspect would be charged to this one too.
-                requireNonNull(admission.lease()).awaitEnd();
+                over.exceptionally(released -> null).join();
             } else {
                 consumer.finish(Outcome.of(admission, Outcome.Kind.PUT_OFF));
             }
         } finally {
+            running.clear();
             consumer.slots.endReservation();
         }
     }

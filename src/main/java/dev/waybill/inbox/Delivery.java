@@ -2,6 +2,7 @@ package dev.waybill.inbox;
 
 import dev.waybill.message.Digest;
 import dev.waybill.message.Message;
+import dev.waybill.topology.QueueSettings;
 import java.time.Duration;
 
 /**
@@ -23,6 +24,12 @@ public record Delivery(
     public static Delivery of(String queue, Message message, boolean redelivered, Answerable acknowledger, long now) {
         QueuedMessage queued = QueuedMessage.arrived(queue, message);
         return new Delivery(queued, queued.identity(), redelivered, acknowledger, Digest.random(), now);
+    }
+
+    static Delivery of(QueueSettings queue, Message message, boolean redelivered, Answerable acknowledger) {
+        QueuedMessage arrived = QueuedMessage.arrived(queue.name(), message);
+        QueuedMessage queued = queue.adopted() ? arrived.withItsTrip() : arrived;
+        return new Delivery(queued, queued.identity(), redelivered, acknowledger, Digest.random(), System.nanoTime());
     }
 
     boolean isHeldTooLong() {

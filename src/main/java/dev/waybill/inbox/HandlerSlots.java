@@ -62,7 +62,7 @@ final class HandlerSlots {
     synchronized void reserve(boolean alone) throws InterruptedException {
         taken++;
         reservedForOne = alone;
-        while (taken > (alone ? 1 : capacity())) {
+        while (taken > (alone ? 1 + aside : capacity())) {
             wait();
         }
     }

@@ -37,7 +37,7 @@ final class InPlaceSource implements DeliverySource {
         this.serial = queue.retries() == QueueSettings.Retries.SERIAL;
         this.stages = stages;
         Subscriptions.Receiver receiver = (message, redelivered, broker) ->
-                arrive(new Held(broker, Delivery.of(queue.name(), message, redelivered, broker, 0)));
+                arrive(new Held(broker, Delivery.of(queue, message, redelivered, broker)));
         this.subscription = serial
                 ? subscriptions.serial(queue.name(), queue.prefetch(), receiver)
                 : subscriptions.to(queue.name(), queue.concurrency(), queue.prefetch(), receiver);

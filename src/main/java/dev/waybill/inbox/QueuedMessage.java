@@ -57,6 +57,22 @@ public record QueuedMessage(String queue, Message message, boolean isCopy, long 
         return new QueuedMessage(queue, original, true, count(arrived, ATTEMPTS), count(arrived, GENERATION));
     }
 
+    /**
+     * For an adopted queue. Applications send a message round, by dead-lettering or by publishing again what they have received,
+     * and each time it is new work under the same id and stamp.
+     */
+    QueuedMessage withItsTrip() {
+        if (isCopy || !(message.headers().get("x-death") instanceof List<?> deaths)) {
+            return this;
+        }
+        String trip = Digest.of(
+                requireNonNullElse(message.header(Headers.TRIP), ""),
+                Headers.HeaderValues.text(deaths.stream()
+                        .map(death -> death instanceof Map<?, ?> one ? one.get("queue") + " " + one.get("count") : "")
+                        .toList()));
+        return new QueuedMessage(queue, message.withHeaders(Map.of(Headers.TRIP, trip)), false, attempts, generation);
+    }
+
     /** The id, if it has one that can tell it from other messages. Bytes that are not UTF-8 all read alike. */
     public @Nullable String id() {
         String id = message.id();
@@ -66,7 +82,9 @@ public record QueuedMessage(String queue, Message message, boolean isCopy, long 
     /** Hashes the body, so keep the result. */
     public Identity identity() {
         String id = requireNonNullElse(id(), "");
-        String stamp = Text.cut(requireNonNullElse(message.header(Headers.STAMP), ""), 64);
+        String given = Text.cut(requireNonNullElse(message.header(Headers.STAMP), ""), 64);
+        String trip = message.header(Headers.TRIP);
+        String stamp = trip == null ? given : Digest.of(given, trip);
         String digest = message.contentDigest();
         OrderingKey key = OrderingKey.of(message);
         return new Identity(

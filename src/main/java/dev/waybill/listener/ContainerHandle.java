@@ -7,10 +7,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.waybill.config.StageThreads;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.core.MessageListener;
+import org.springframework.amqp.core.MessagePostProcessor;
 import org.springframework.amqp.core.Queue;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
 import org.springframework.context.ApplicationContext;
+import org.springframework.util.ErrorHandler;
 
 /**
  * What Spring's registry has for a listener that Waybill has taken. It opens no channel: starting and stopping it starts and
@@ -32,7 +35,7 @@ final class ContainerHandle extends SimpleMessageListenerContainer {
         setAutoStartup(springs.isAutoStartup());
         setPhase(springs.getPhase());
         setAcknowledgeMode(springs.getAcknowledgeMode());
-        setMessageListener(spring.listener());
+        super.setMessageListener(spring.listener());
         spring.setting("applicationContext", ApplicationContext.class).ifPresent(this::setApplicationContext);
     }
 
@@ -112,6 +115,27 @@ final class ContainerHandle extends SimpleMessageListenerContainer {
     public void destroy() {
         refuseFurtherRuns();
         springs.destroy();
+    }
+
+    @Override
+    public void setAfterReceivePostProcessors(MessagePostProcessor... processors) {
+        springs.setAfterReceivePostProcessors(processors);
+    }
+
+    @Override
+    public void addAfterReceivePostProcessors(MessagePostProcessor... processors) {
+        springs.addAfterReceivePostProcessors(processors);
+    }
+
+    @Override
+    public void setErrorHandler(ErrorHandler handler) {
+        springs.setErrorHandler(handler);
+    }
+
+    @Override
+    public void setMessageListener(MessageListener listener) {
+        super.setMessageListener(listener);
+        springs.setMessageListener(listener);
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.waybill.message.Require;
 import dev.waybill.topology.QueueSettings;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -58,13 +59,14 @@ final class Listener {
     private final ListenerView view;
     private final ListenerFailures failures;
     private final boolean answersItself;
+    private final boolean rollsBackItsAnswers;
     private final Set<String> transactionalQueues = ConcurrentHashMap.newKeySet();
 
     /** In Spring a listener's consumers are shared by all its queues, and it may rely on that to be called by one thread. */
     private final Semaphore consumers;
 
     private final Deque<ListenerChannel> idleChannels = new ConcurrentLinkedDeque<>();
-    private TransactionOperations containersTransactions = TransactionOperations.withoutTransaction();
+    private final Map<String, TransactionOperations> containersTransactions = new ConcurrentHashMap<>();
     private @Nullable Handler inWaybillsTransaction;
 
     Listener(SpringContainer spring, boolean adopted, Shared shared) {
@@ -75,6 +77,8 @@ final class Listener {
         this.view = new ListenerView(spring.propertiesConverter(), adopted);
         this.failures = new ListenerFailures(spring, adopted, handle::refuseFurtherRuns);
         this.answersItself = spring.answersItself();
+        this.rollsBackItsAnswers = spring.container().isChannelTransacted()
+                || spring.setting("transactionManager", Object.class).isPresent();
         boolean limited =
                 adopted || (spring.queues().size() > 1 && spring.endpoint().getConcurrency() != null);
         this.consumers = new Semaphore(limited ? spring.consumersOfAllQueues() : Integer.MAX_VALUE / 2, true);
@@ -95,14 +99,15 @@ final class Listener {
         if (queue.transactional()) {
             transactionalQueues.add(queue.name());
         }
+        containersTransactions.put(
+                queue.name(),
+                spring.transactionsUnless(
+                        queue.transactional() ? shared.transactionManager().getIfUnique() : null));
         consumers.release(Math.max(0, itsShare - consumers.availablePermits()));
     }
 
     void prepare() {
-        containersTransactions = spring.transactionsUnless(
-                transactionalQueues.isEmpty()
-                        ? null
-                        : shared.transactionManager().getIfUnique());
+
         if (!adopted) {
             // Waybill has timers of its own.
             spring.container().setMicrometerEnabled(false);
@@ -162,7 +167,8 @@ final class Listener {
         /** What runs in Waybill's transaction, while one is open. */
         private @Nullable Runnable work;
 
-        private @Nullable ReceiverUnavailableException databaseIsAway;
+        /** Such as a database that is away. */
+        private @Nullable RuntimeException notItsFault;
 
         Run(Admission admission) {
             this.admission = admission;
@@ -175,8 +181,8 @@ final class Listener {
             boolean succeeded = false;
             try {
                 Message message = view.of(admission.delivery(), admission.attempts() + 1, tag);
-                Runnable call = () ->
-                        containersTransactions.executeWithoutResult(status -> spring.execute(channel.channel, message));
+                Runnable call = () -> requireNonNull(containersTransactions.get(queue))
+                        .executeWithoutResult(status -> execute(message));
                 // The parts of a BatchingRabbitTemplate's message have one note between them.
                 if (transactionalQueues.contains(queue) && spring.holdsSeveral(message)) {
                     inTransaction(call);
@@ -186,19 +192,41 @@ final class Listener {
                 succeeded = true;
             } catch (RuntimeException thrown) {
                 failure = failures.of(thrown);
+                if (rollsBackItsAnswers && !isAckedByItsOwnRollback(thrown)) {
+                    takeBackAnAck();
+                }
                 listenerHasReturned = false;
             } finally {
                 if (hasConsumer) {
-                    channel.endTransaction(succeeded && databaseIsAway == null);
+                    channel.endTransaction(succeeded && notItsFault == null);
                 }
             }
-            if (databaseIsAway != null) {
-                throw databaseIsAway;
+            if (notItsFault != null) {
+                throw notItsFault;
             }
             awaitAnswer();
             Optional<RuntimeException> outcome = answer.isDone() ? ListenerFailures.of(answer.join()) : failure;
             if (outcome.isPresent()) {
                 throw outcome.get();
+            }
+        }
+
+        /** As in Spring, an exception that asks for an ack commits the container's transaction. */
+        private void execute(Message message) {
+            try {
+                spring.execute(channel.channel, message);
+            } catch (RuntimeException thrown) {
+                if (!ListenerFailures.asksForAnAck(thrown)) {
+                    throw thrown;
+                }
+                answer.complete(new Answer(Answer.Kind.ACK, "", thrown));
+            }
+        }
+
+        /** Its effects are gone, so its ack must not stand. */
+        private void takeBackAnAck() {
+            if (answer.isDone() && answer.join().kind() == Answer.Kind.ACK) {
+                answer = channel.expectAnswer(tag);
             }
         }
 
@@ -229,25 +257,27 @@ final class Listener {
             } catch (Nacked rolledBack) {
                 // The answer stands.
             } catch (Exception thrown) {
-                Answer said = answer.getNow(null);
-                boolean acked = said != null && said.kind() == Answer.Kind.ACK;
-                if (acked && said.cause() != null && thrown instanceof UnexpectedRollbackException) {
-                    // It has asked for the ack by an exception, for which its own @Transactional rolls back.
+                if (isAckedByItsOwnRollback(thrown)) {
                     return;
                 }
-                if (acked) {
-                    // Its effects are gone, so its ack must not stand.
-                    answer = channel.expectAnswer(tag);
-                }
+                takeBackAnAck();
                 listenerHasReturned = false;
-                if (thrown instanceof ReceiverUnavailableException away) {
-                    databaseIsAway = away;
+                if (thrown instanceof ReceiverUnavailableException || thrown instanceof Handler.NotTried) {
+                    notItsFault = (RuntimeException) thrown;
                 } else {
                     ReflectionUtils.rethrowRuntimeException(thrown);
                 }
             } finally {
                 work = null;
             }
+        }
+
+        /** Whether it has asked for an ack by an exception, for which its own {@code @Transactional} has rolled back. */
+        private boolean isAckedByItsOwnRollback(Exception thrown) {
+            return thrown instanceof UnexpectedRollbackException
+                    && answer.isDone()
+                    && answer.join().kind() == Answer.Kind.ACK
+                    && answer.join().cause() != null;
         }
 
         boolean workInTransaction() throws Exception {

@@ -24,18 +24,16 @@ final class ListenerFailures {
 
     final boolean requeuesByDefault;
 
-    private final ErrorHandler errorHandler;
+    private final SpringContainer spring;
     private final boolean requeuesFutures;
     private final boolean adopted;
     private final Runnable stop;
 
-    /** Spring's default error handler logs payloads, so only an adopted listener, which has always had it, keeps it. */
     ListenerFailures(SpringContainer spring, boolean adopted, Runnable stop) {
         var mode = spring.container().getAcknowledgeMode();
-        this.errorHandler =
-                spring.ownErrorHandler().orElse(adopted ? spring.container().getErrorHandler() : thrown -> {});
-        this.requeuesByDefault =
-                !mode.isAutoAck() && (!adopted || mode.isManual() || spring.is("defaultRequeueRejected"));
+        this.spring = spring;
+        this.requeuesByDefault = spring.ownRetries(adopted) != SpringContainer.OwnRetries.IN_ONE_RUN
+                && (!adopted || mode.isManual() || (!mode.isAutoAck() && spring.is("defaultRequeueRejected")));
         this.requeuesFutures = !adopted || spring.is("defaultRequeueRejected");
         this.adopted = adopted;
         this.stop = stop;
@@ -49,12 +47,13 @@ final class ListenerFailures {
 
     /** Lets the container's error handler see it. Empty if the message counts as handled. */
     Optional<RuntimeException> of(RuntimeException thrown) {
-        if (asksForAnAck(thrown)) {
-            return Optional.empty();
-        }
+
         if (Failures.outage(thrown).isPresent()) {
             return Optional.of(thrown);
         }
+        // Spring's default one logs payloads, so only an adopted listener, which has always had it, keeps it.
+        ErrorHandler errorHandler =
+                spring.ownErrorHandler().orElse(adopted ? spring.container().getErrorHandler() : unused -> {});
         RuntimeException decided = thrown;
         try {
             errorHandler.handleError(thrown);

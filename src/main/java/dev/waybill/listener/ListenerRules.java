@@ -115,9 +115,20 @@ record ListenerRules(TopologySettings settings, ApplicationTopology application,
 
         boolean containerDecides =
                 entry.concurrency() == null && (adopted || first.endpoint().getConcurrency() != null);
+        // However many consumers there are, the broker gives such a queue's messages to one.
+        boolean oneIsActive = application
+                        .queue(name)
+                        .filter(bean -> Boolean.TRUE.equals(bean.getArguments().get("x-single-active-consumer")))
+                        .isPresent()
+                && !given.ordered();
         int concurrency = containerDecides
                 ? Math.min(
-                        listeners.stream().mapToInt(SpringContainer::consumers).sum(), QueueSettings.MAX_CONCURRENCY)
+                        oneIsActive
+                                ? 1
+                                : listeners.stream()
+                                        .mapToInt(SpringContainer::consumers)
+                                        .sum(),
+                        QueueSettings.MAX_CONCURRENCY)
                 : given.concurrency();
         int prefetch = !adopted || entry.prefetch() != null
                 ? given.prefetch()
@@ -125,13 +136,13 @@ record ListenerRules(TopologySettings settings, ApplicationTopology application,
                         ? QueueSettings.MAX_PREFETCH
                         : Math.min(first.prefetch(), QueueSettings.MAX_PREFETCH);
         boolean hasTimeout = !adopted || entry.handlerTimeout() != null || defaults.handlerTimeout() != null;
-        Optional<Integer> ownRetries = requeuesBesideItsOwnRetries(first);
+        boolean needsRedeliveries = first.ownRetries(adopted) == SpringContainer.OwnRetries.BY_REDELIVERY;
         return new QueueSettings(
                 name,
                 given.bindings(),
                 given.declare() && !adopted && !declaresItsQueue(first),
-                ownRetries.orElse(given.requeues()),
-                ownRetries.isPresent() ? List.of() : given.retryDelays(),
+                needsRedeliveries ? QueueSettings.MAX_REQUEUES : given.requeues(),
+                needsRedeliveries ? List.of() : given.retryDelays(),
                 hasTimeout ? given.handlerTimeout() : QueueSettings.LONGEST_HELD,
                 concurrency,
                 prefetch,
@@ -185,17 +196,6 @@ record ListenerRules(TopologySettings settings, ApplicationTopology application,
                 .filter(Map.Entry::getValue)
                 .map(Map.Entry::getKey)
                 .toList();
-    }
-
-    /** Empty unless the listener retries by itself. A stateful retry counts redeliveries, so it needs them. */
-    static Optional<Integer> requeuesBesideItsOwnRetries(SpringContainer listener) {
-        return Stream.concat(
-                        listener.advice().stream().map(Object::getClass),
-                        listener.annotations().map(annotation -> annotation.annotationType()))
-                .map(type -> type.getSimpleName())
-                .filter(name -> name.matches(".*RetryOperationsInterceptor|Retryable"))
-                .map(name -> name.startsWith("Stateful") ? QueueSettings.MAX_REQUEUES : 0)
-                .findFirst();
     }
 
     static boolean declaresItsQueue(SpringContainer listener) {

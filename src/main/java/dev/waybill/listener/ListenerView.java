@@ -44,6 +44,10 @@ final class ListenerView {
                 .removeIf(header -> (header.getKey().endsWith("replyChannel")
                                 || header.getKey().endsWith("errorChannel"))
                         && !(header.getValue() instanceof LongString));
+        if (adopted) {
+            // It goes along if the listener publishes the message again past the outbox.
+            headers.put(Headers.TRIP, delivery.identity().fingerprint());
+        }
         headers.put(ATTEMPT, (int) attempt);
         BasicProperties properties = message.properties()
                 .builder()

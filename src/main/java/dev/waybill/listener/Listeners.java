@@ -178,7 +178,7 @@ public final class Listeners implements SmartLifecycle {
 
     private void describe(Listener taken, QueueSettings queue, QueueListeners all) {
         SpringContainer listener = taken.spring;
-        boolean ownRetries = ListenerRules.requeuesBesideItsOwnRetries(listener).isPresent();
+        boolean ownRetries = listener.ownRetries(queue.adopted()) != SpringContainer.OwnRetries.NONE;
         if (queue.adopted()) {
             adoptions.put(
                     queue.name(),
@@ -204,7 +204,7 @@ public final class Listeners implements SmartLifecycle {
                                                                     "attempt"),
                                     queue.transactional() ? ", in a transaction" : ""));
         } else if (ownRetries) {
-            report.add("%s has retries of its own, which take the place of requeues and retry-delays on %s"
+            report.add("%s has retries of its own, so Waybill adds none after an exception on %s"
                     .formatted(listener.name(), queue.name()));
         }
         List<String> unused = rules.withNoEffect(listener, queue);

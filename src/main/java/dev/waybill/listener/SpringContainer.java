@@ -45,6 +45,15 @@ import org.springframework.util.ReflectionUtils;
  */
 record SpringContainer(AbstractMessageListenerContainer container, RabbitListenerEndpoint endpoint) {
 
+    /** The retries that the application has set up, which Waybill's must not multiply. */
+    enum OwnRetries {
+        NONE,
+        /** An exception that comes out of them is final. */
+        IN_ONE_RUN,
+        /** A stateful interceptor, which counts the broker's redeliveries and waits between them itself. */
+        BY_REDELIVERY
+    }
+
     private static final Method EXECUTE = method("executeListener", Channel.class, Object.class);
 
     /** As a person would look for it. */
@@ -143,6 +152,18 @@ record SpringContainer(AbstractMessageListenerContainer container, RabbitListene
 
     List<Advice> advice() {
         return List.of(setting("adviceChain", Advice[].class).orElseThrow());
+    }
+
+    /** By name, since those of the library spring-retry count too. An annotation does only where the settings were not written with it in mind. */
+    OwnRetries ownRetries(boolean adopted) {
+        return Stream.concat(
+                        advice().stream().map(Object::getClass),
+                        annotations().filter(any -> adopted).map(Annotation::annotationType))
+                .map(type -> type.getSimpleName())
+                .filter(name -> name.matches(".*RetryOperationsInterceptor|Retryable"))
+                .map(name -> name.startsWith("Stateful") ? OwnRetries.BY_REDELIVERY : OwnRetries.IN_ONE_RUN)
+                .findFirst()
+                .orElse(OwnRetries.NONE);
     }
 
     <T> Optional<T> setting(String field, Class<T> type) {

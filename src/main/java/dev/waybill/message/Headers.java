@@ -34,6 +34,9 @@ public final class Headers {
     /** On such a message: {@code drop} or {@code return} if it is to end where no queue takes it, and is not to be resent. */
     public static final String IF_UNROUTABLE = "waybill-if-unroutable";
 
+    /** Tells a message that has come to an adopted queue by way of another queue or a listener from one that has not. */
+    public static final String TRIP = "waybill-trip";
+
     /** Tells one publish from any other, so that a return is matched to it. */
     public static final String PUBLISH = "waybill-publish";
 

@@ -94,7 +94,7 @@ public final class Mending {
                             !given.contains(name) && !name.startsWith(Headers.PREFIX) && !Headers.isTrace(name));
             mended.putAll(changed);
         }
-        mended.keySet().removeAll(Set.of(Headers.STAMP, Headers.ACCEPTED_AT));
+        mended.keySet().removeAll(Set.of(Headers.STAMP, Headers.ACCEPTED_AT, Headers.TRIP));
         return mended;
     }
 

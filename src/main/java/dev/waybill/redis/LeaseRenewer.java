@@ -47,8 +47,8 @@ public final class LeaseRenewer implements DisposableBean {
             ended.complete(true);
         }
 
-        public void awaitEnd() {
-            ended.join();
+        public CompletableFuture<?> ending() {
+            return ended.copy();
         }
 
         private void renewIfDue(long now) {

@@ -105,8 +105,8 @@ final class QueueDeclarer {
         OrderProblems.ofForeignQueue(queue, setup)
                 .ifPresentOrElse(
                         problem -> found.holdQueue(name, queue.bindings(), problem), () -> found.addConsumable(name));
-        setup.filter(seen -> queue.adopted() && queue.waitsInPlace() && seen.has("dead-letter-exchange"))
-                .ifPresent(seen -> found.addDeadLetterExchange(name, seen.value("dead-letter-exchange")));
+        setup.filter(seen -> queue.adopted() && seen.has("dead-letter-exchange"))
+                .ifPresent(seen -> keepItsDeadLetterExchange(queue, seen.value("dead-letter-exchange"), found));
         Function<QueueSetup, Optional<LossRisk>> rules =
                 seen -> LossRisk.ofForeignQueue(seen, settings.deadLetterQueue());
         // An adopted queue whose own arguments make it drop messages is meant to.
@@ -117,6 +117,19 @@ final class QueueDeclarer {
                         !queue.adopted() || rules.apply(seen.withoutPolicy()).isEmpty()),
                 rules,
                 found);
+    }
+
+    private static void keepItsDeadLetterExchange(QueueSettings queue, String exchange, Declaration found) {
+        if (queue.waitsInPlace()) {
+            found.addDeadLetterExchange(queue.name(), exchange);
+        } else {
+            found.mention(
+                    "dead-letter exchange of " + queue.name(),
+                    queue.name(),
+                    "What the queue %s rejects becomes a dead letter of Waybill's, and does not go to its dead-letter exchange %s"
+                            .formatted(queue.name(), exchange),
+                    "Give its Queue bean that exchange, and do not make it ordered");
+        }
     }
 
     private static void examineRedelivery(

@@ -10,10 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.springframework.amqp.AmqpRejectAndDontRequeueException;
+import org.springframework.amqp.ImmediateAcknowledgeAmqpException;
 import org.springframework.amqp.core.AmqpTemplate;
 import org.springframework.amqp.core.BindingBuilder;
 import org.springframework.amqp.core.Declarable;
 import org.springframework.amqp.core.Declarables;
+import org.springframework.amqp.core.FanoutExchange;
 import org.springframework.amqp.core.HeadersExchange;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.Queue;
@@ -104,7 +106,7 @@ class Forms {
     Declarables queues() {
         List<Declarable> all = new ArrayList<>();
         for (String name :
-                "early java json twice unsettled finally stateful dropping handled-by direct in-code by-hand exclusive shared committed relayed async-ack fragments fatal pulled"
+                "early java json twice unsettled finally stateful dropping handled-by direct in-code by-hand exclusive shared committed relayed async-ack fragments fatal pulled wrecks bounced nacking"
                         .split(" ", -1)) {
             all.add(new Queue(name));
         }
@@ -116,6 +118,16 @@ class Forms {
         all.add(QueueBuilder.durable("expired").maxLength(10).maxPriority(5).build());
         all.add(QueueBuilder.durable("quorum").quorum().build());
         all.add(new Queue("transient", false));
+        all.add(QueueBuilder.durable("single").singleActiveConsumer().build());
+        FanoutExchange both = new FanoutExchange("both");
+        all.add(both);
+        for (String name : List.of("one", "another")) {
+            Queue queue = QueueBuilder.durable(name)
+                    .deadLetterExchange("")
+                    .deadLetterRoutingKey("wrecks")
+                    .build();
+            all.addAll(List.of(queue, BindingBuilder.bind(queue).to(both)));
+        }
         HeadersExchange byHeader = new HeadersExchange("by-header");
         all.addAll(List.of(
                 byHeader,
@@ -160,6 +172,14 @@ class Forms {
                         .backOffOptions(1, 1, 1)
                         .recoverer(new RejectAndDontRequeueRecoverer())
                         .build()));
+    }
+
+    @Bean
+    SimpleRabbitListenerContainerFactory stateless(ConnectionFactory connections) {
+        return factory(
+                connections,
+                factory -> factory.setAdviceChain(
+                        RetryInterceptorBuilder.stateless().build()));
     }
 
     @Bean
@@ -286,6 +306,9 @@ class Forms {
         @RabbitListener(queues = "dropping", containerFactory = "noRequeue")
         @RabbitListener(queues = "handled-by", containerFactory = "ownErrorHandler")
         @RabbitListener(queues = "quorum")
+        @RabbitListener(
+                queues = {"one", "another"},
+                containerFactory = "noRequeue")
         void fails(String text, @Header(AmqpHeaders.CONSUMER_QUEUE) String queue) {
             journal.note(queue, text);
             throw new IllegalStateException("out of stock");
@@ -296,7 +319,8 @@ class Forms {
             journal.note("fatal", mail);
         }
 
-        @RabbitListener(queues = {"early", "expired", "transient", "relayed", "fragments", "shared"})
+        @RabbitListener(queues = {"early", "expired", "transient", "relayed", "fragments", "shared", "wrecks"})
+        @RabbitListener(queues = "single", concurrency = "3")
         @RabbitListener(queues = "direct", containerFactory = "directFactory")
         @RabbitListener(queues = "exclusive", exclusive = true)
         @RabbitListener(queues = "java", containerFactory = "otherFactory", id = "other")
@@ -308,6 +332,19 @@ class Forms {
                                         @Argument(name = "x-message-ttl", value = "60000", type = "java.lang.Long")))
         void notes(String text, @Header(AmqpHeaders.CONSUMER_QUEUE) String queue) {
             journal.note(queue.equals("java") ? "other" : queue, text);
+        }
+
+        @RabbitListener(queues = "bounced")
+        void publishesItAgainPastTheOutbox(Message message) {
+            if (journal.note("bounced", "a") < 3) {
+                new RabbitTemplate(transacted.getConnectionFactory()).send("bounced", message);
+            }
+        }
+
+        @RabbitListener(queues = "nacking", containerFactory = "stateless", ackMode = "MANUAL")
+        void nacksPastItsRetries(Message message, Channel channel) throws IOException {
+            journal.note("nacking", "a");
+            channel.basicNack(message.getMessageProperties().getDeliveryTag(), false, true);
         }
 
         @RabbitListener(queues = "shared")
@@ -322,6 +359,7 @@ class Forms {
             if (run == 1) {
                 throw new IllegalStateException("rolled back");
             }
+            throw new ImmediateAcknowledgeAmqpException("committed");
         }
     }
 }

@@ -166,6 +166,27 @@ class FormsIT {
     }
 
     @Test
+    void aMessageThatTheApplicationSendsRoundIsNoRepeat() {
+        rabbit.convertAndSend("both", "", "a");
+        rabbit.convertAndSend("bounced", "a");
+        journal.await("wrecks", "a", "a");
+        journal.await("bounced", "a", "a", "a");
+    }
+
+    @Test
+    void aNackThatItsRetryInterceptorNeverSeesHasWaybillsAttempts() {
+        rabbit.convertAndSend("nacking", "a");
+        awaitDead("nacking", "failed", "basicNack");
+        assertThat(journal.of("nacking")).hasSize(6);
+    }
+
+    @Test
+    void aQueueWithASingleActiveConsumerIsSerial() {
+        assertThat(Service.log())
+                .contains("Adopted single for dev.waybill.adoption.Forms$Listeners.notes: one at a time and in order");
+    }
+
+    @Test
     void twoListenersShareAQueue() {
         Api.ids("m", 20).forEach(text -> rabbit.convertAndSend("shared", text));
         eventually(() -> assertThat(Stream.concat(journal.of("shared").stream(), journal.of("shared too").stream()))

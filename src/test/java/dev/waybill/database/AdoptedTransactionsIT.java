@@ -28,6 +28,7 @@ import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.amqp.rabbit.connection.CorrelationData;
 import org.springframework.amqp.rabbit.core.BatchingRabbitTemplate;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
+import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
 import org.springframework.amqp.rabbit.retry.RepublishMessageRecoverer;
 import org.springframework.amqp.support.AmqpHeaders;
 import org.springframework.boot.amqp.autoconfigure.SimpleRabbitListenerContainerFactoryConfigurer;
@@ -50,7 +51,16 @@ class AdoptedTransactionsIT {
 
         @Bean
         Declarables queues() {
-            return new Declarables(Stream.of("acks", "retried", "errors", "immediate", "reading", "seen", "fragments")
+            return new Declarables(Stream.of(
+                            "acks",
+                            "retried",
+                            "errors",
+                            "immediate",
+                            "reading",
+                            "seen",
+                            "fragments",
+                            "asked",
+                            "replies")
                     .<Declarable>map(Queue::new)
                     .toList());
         }
@@ -122,6 +132,11 @@ class AdoptedTransactionsIT {
             book(queue, text);
         }
 
+        @RabbitListener(queues = "asked")
+        String answers(String text) {
+            return "answer to " + text;
+        }
+
         @Transactional(readOnly = true)
         @RabbitListener(queues = "reading")
         void onlyReads(String text) {
@@ -182,6 +197,20 @@ class AdoptedTransactionsIT {
             });
         }
         eventually(() -> assertThat(seen("commits")).containsExactly("commits: true"));
+    }
+
+    @Test
+    void aRequestThatWaitsForItsReplyDoesNotWaitForTheCommit() {
+        var replies = new SimpleMessageListenerContainer(rabbit.getConnectionFactory());
+        replies.setQueueNames("replies");
+        var requests = new org.springframework.amqp.rabbit.AsyncRabbitTemplate(rabbit, replies);
+        requests.start();
+        rig.own(requests::stop);
+
+        Object answer = app.bean(TransactionTemplate.class)
+                .execute(status ->
+                        requests.convertSendAndReceive("", "asked", "this").join());
+        assertThat(answer).isEqualTo("answer to this");
     }
 
     @Test
