@@ -18,7 +18,16 @@ jobs:
       matrix:
         include:
           - name: Twenty new seeds
-            run: for n in $(seq 20); do scripts/chaos --seed $((GITHUB_RUN_NUMBER * 100 + n)); done
+            run: |
+              set -o pipefail
+              for n in $(seq 20); do scripts/chaos --seed $((GITHUB_RUN_NUMBER * 100 + n)); done | tee runs.log
+              for path in 'repeats filtered' 'leases taken over' 'messages missed' 'false alarms withdrawn'; do
+                grep -E "^$path +[1-9]" runs.log
+              done
+          - name: Ten new seeds with no losses, and one with no copies
+            run: |
+              for n in $(seq 10); do scripts/chaos --no-losses --seed $((GITHUB_RUN_NUMBER * 100 + n)); done
+              { scripts/chaos --no-copies || true; } | tail -n 1 | grep 'lost [1-9]'
           - name: Five new seeds on RabbitMQ 4.3
             run: |
               export SERVERS=containers RABBITMQ_VERSION=4.3

@@ -62,6 +62,16 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.queue }} retries more than once for every five messages that it handles."
+      - alert: WaybillMessagesMissing
+        expr: max by (job, queue) (waybill_missing) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "RabbitMQ no longer has {{ $value }} messages of {{ $labels.queue }}. Replay or discard their dead letters."
+      - alert: WaybillMessagesLost
+        expr: max by (job, queue) (waybill_lost) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "RabbitMQ no longer has {{ $value }} messages of {{ $labels.queue }}, and Waybill had no copy."
       - alert: WaybillDatabaseAway
         expr: waybill_database_up == 0
         for: 1m

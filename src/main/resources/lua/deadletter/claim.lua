@@ -5,6 +5,7 @@
 -- Result:    {'claimed', fields, message} | {'replayed', fields} | {'unknown'} | {'busy'}
 
 -- include: redis/record
+-- include: redis/kept
 -- include: inbox/delivery
 -- include: deadletter/letter
 -- include: order/queue-line
@@ -35,5 +36,5 @@ return forEachItem(3, function(key, owner, job)
   end
   redis.call('HSET', keys.letter(key), 'owner', owner, 'claimedUntil', now + claimTime)
   markWithJob(keys.letter(key), 'job', job)
-  return { 'claimed', redis.call('HGETALL', keys.letter(key)), redis.call('GET', keys.letterMessage(key)) }
+  return { 'claimed', redis.call('HGETALL', keys.letter(key)), redis.call('GET', letterMessageKey(key)) }
 end)

@@ -22,7 +22,7 @@ return forEachItem(17, function(id, stamp, digest, fingerprint, queue, generatio
   local d = load(id, stamp, digest, fingerprint, queue)
   local stored, owner, job = unpack(redis.call('HMGET', letter, 'generation', 'owner', 'job'))
   -- A claim has raised the letter's generation, so the same one now means that the replay has died too.
-  local superseded = stored and (generation < tonumber(stored) or (generation == tonumber(stored) and not owner))
+  local superseded = stored and (generation < tonumber(stored) or (generation == tonumber(stored) and not owner and not d.missingLetter))
   -- The broker can give up on its own copy of a message whose ack was lost. The one in the key's line counts.
   local isInLine = fromBroker == '1' and redis.call('EXISTS', keys.waiting(fingerprint)) == 1
   if superseded or isInLine or (d.hasId and (FINISHED[d.state] or generation < d.generation)) then
@@ -36,6 +36,9 @@ return forEachItem(17, function(id, stamp, digest, fingerprint, queue, generatio
     countFor(job, 'done') -- its replay has died before the confirm of it was recorded
   end
   countDeath(d.record, 'j:' .. queue)
+  if d.mark == 'missing' then
+    d.state = 'new' -- it was only late
+  end
   local unwatched = not d.stored or d.mark == 'unwatched'
   enterGeneration(d, generation)
   local keepsError = d.state == 'delayed' -- its handler's failure says more than that it was not retried
@@ -48,6 +51,7 @@ return forEachItem(17, function(id, stamp, digest, fingerprint, queue, generatio
   end
   redis.call('HSET', d.record, 'l:' .. queue, key)
   save(d)
+  expectNoLonger(d)
 
   local trace = redis.call('GETDEL', keys.trace(fingerprint))
   if trace then
@@ -57,13 +61,8 @@ return forEachItem(17, function(id, stamp, digest, fingerprint, queue, generatio
   local size = #message + (trace and #trace or 0) + OVERHEAD
   memoryLeft = memoryLeft - size
   redis.call('SET', keys.letterMessage(key), message)
-  redis.call('HSET', letter, 'queue', queue, 'id', shownId, 'key', routingKey, 'deadAt', now, 'size', size,
-    'error', redis.call('HGET', d.record, 'e:' .. queue) or brokersError, 'attempts', d.attempts,
-    'generation', generation, 'record', d.record:sub(#prefix + 1), 'hasId', d.hasId and 1 or 0,
+  addLetter(key, d, size, 'id', shownId, 'key', routingKey, 'generation', generation,
+    'error', redis.call('HGET', d.record, 'e:' .. queue) or brokersError,
     'exchange', exchange, 'type', type, 'queueTerm', queueTerm, 'keyTerm', keyTerm, 'idTerm', idTerm)
-  local member, byQueue, byKey, byId = listMembers(key, letter)
-  redis.call('ZADD', keys.dead, 0, member)
-  redis.call('ZADD', keys.deadBy, 0, byQueue, 0, byKey, 0, byId)
-  redis.call('HINCRBY', keys.meta, 'deadBytes', size)
   return 'stored'
 end)

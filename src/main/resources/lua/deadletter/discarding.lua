@@ -7,12 +7,12 @@
 
 local function discardLetter(key, eventName)
   local d = deliveryOf(key)
+  removeLetter(key)
   if d.hasId and d.state == 'dead' then
-    d.state, d.mark = 'discarded', ''
+    d.state, d.mark = 'discarded', d.mark == 'missing' and eventName == 'discarded' and 'missing' or ''
     redis.call('HDEL', d.record, 'l:' .. d.queue)
     addEvent(d.record, eventName, false, d.queue)
     save(d)
   end
-  removeLetter(key)
   leaveQueueLine(fingerprintOf(key))
 end

@@ -17,15 +17,16 @@ return forEachItem(3, function(key, owner, confirmed)
     return 1
   end
   local d = deliveryOf(key)
+  removeLetter(key)
   if d.hasId and d.stored and not FINISHED[d.state] then
     enterGeneration(d, tonumber(generation))
-    if d.mark == 'unwatched' then
+    expect(d, nowText)
+    if d.mark == 'unwatched' and not d.lane then
       forget(d) -- no outcome will ever be recorded, and waiting for one would keep the record for ever
     else
       save(d)
     end
   end
-  removeLetter(key)
   countFor(job, 'done')
   return 1
 end)

@@ -2,24 +2,34 @@
 -- "state attempts generation [mark owner expires]". Values over 64 bytes would double the record's size.
 --   state  new | waiting (in its key's line) | requeued | delayed | replayed | dead | handled | discarded
 --          | rejected (gone to an adopted queue's own dead-letter exchange, from where it may come back)
+--          | lost (missing, with no copy)
 --   mark   suspect: a lease on it lapsed; alone: it is running, as the only suspect on its instance;
---          unwatched: it died in a queue that Waybill does not consume; repeat: its listener's database had it as handled
+--          unwatched: it died in a queue that Waybill does not consume; repeat: its listener's database had it as handled;
+--          missing: it is dead or discarded because its queue no longer had it
+
+-- include: missing/watch
+-- include: deadletter/stored
 
 local FINISHED = { handled = true, discarded = true }
-local ENDED = { handled = true, discarded = true, rejected = true }
+local ENDED = { handled = true, discarded = true, rejected = true, lost = true }
 
 -- Reads all that a move needs of the record in one command. `events` is the count as it was then.
 local function loadFrom(record, queue, hasId)
-  local stamp, digest, text, events, open, awaited, inOutbox, line = unpack(redis.call(
-    'HMGET', record, 'stamp', 'digest', 'd:' .. queue, 'events', 'open', 'awaited', 'since', 'line'))
+  local stamp, digest, text, events, open, awaited, inOutbox, line, watch, copy, kept, accepted = unpack(redis.call(
+    'HMGET', record, 'stamp', 'digest', 'd:' .. queue, 'events', 'open', 'awaited', 'since', 'line',
+    'watch', 'copy', 'kept', 'accepted'))
   local state, attempts, generation, mark, owner, expires =
     (text or 'new 0 0'):match('^(%a+) (%d+) (%d+) ?(%a*) ?(%S*) ?(%d*)$')
-  return {
+  local d = {
     record = record, queue = queue, hasId = hasId, stored = text, wasOpen = text and not ENDED[state],
     state = state, attempts = tonumber(attempts), generation = tonumber(generation),
     mark = mark, owner = owner, expires = tonumber(expires) or 0,
     events = events, open = open, awaited = awaited, inOutbox = inOutbox, line = line,
-  }, stamp, digest
+    watch = watch, copy = copy, kept = kept, accepted = accepted, wasLost = state == 'lost',
+    missingLetter = mark == 'missing' and redis.call('HGET', record, 'l:' .. queue),
+  }
+  readWatch(d)
+  return d, stamp, digest
 end
 
 -- Every item of a script on deliveries starts with these five. Waybill's own message counts in its own record.
@@ -52,10 +62,29 @@ local function retain(d, open)
     if d.open > 0 then
       redis.call('HSET', d.record, 'open', d.open)
     elseif not d.inOutbox then
-      expire(d.record, d.awaited > 0, d.line)
+      expire(d.record, d.awaited > 0 or (d.watch or '') ~= '', d.line)
     end
   end
   d.wasOpen = open
+end
+
+-- Whatever has become of a message that was thought to be gone, that is no longer so.
+local function endAlarm(d)
+  if d.missingLetter and not (d.state == 'dead' and d.mark == 'missing') then
+    if redis.call('HEXISTS', keys.letter(d.missingLetter), 'copy') == 1 then
+      redis.call('HDEL', d.record, 'l:' .. d.queue)
+      local owner, job = unpack(redis.call('HMGET', keys.letter(d.missingLetter), 'owner', 'job'))
+      countFor(owner and job, 'done')
+      removeLetter(d.missingLetter)
+    end
+    d.missingLetter = nil
+    expect(d, nowText)
+  elseif d.wasLost and d.state ~= 'lost' then
+    d.wasLost = false
+    if redis.call('EXISTS', keys.lost(tagOf(d.queue))) == 1 then
+      redis.call('HINCRBY', keys.lost(tagOf(d.queue)), 'count', -1)
+    end
+  end
 end
 
 -- Further arguments are further fields of the record, with their values.
@@ -64,6 +93,12 @@ local function save(d, ...)
     or d.mark ~= '' and ' ' .. d.mark or ''
   local text = string.format('%s %d %d%s', d.state, d.attempts, d.generation, lease)
   redis.call('HSET', d.record, 'd:' .. d.queue, text, ...)
+  endAlarm(d)
+  if d.lane and ENDED[d.state] then
+    stopWatching(d)
+  elseif d.isGap then
+    showGap(d.line, d.queue)
+  end
   retain(d, not ENDED[d.state])
 end
 
@@ -75,8 +110,25 @@ end
 -- Gives a fresh budget. The replay, its delivery and its next death race; the first to come does it.
 local function enterGeneration(d, generation)
   if generation > d.generation then
-    d.state, d.attempts, d.generation = 'replayed', 0, generation
+    d.state, d.attempts, d.generation, d.mark = 'replayed', 0, generation, d.mark == 'missing' and '' or d.mark
     redis.call('HDEL', d.record, 'l:' .. d.queue)
     addEvent(d.record, 'replayed', false, d.queue)
   end
+end
+
+-- Whether this is the very message that was thought to be gone, and not its replay.
+local function isFalseAlarm(d, generation)
+  return (d.mark == 'missing' or d.state == 'lost') and tonumber(generation) <= d.generation
+end
+
+-- If so, it is to be handled, even after a discard. The next save takes its dead letter away.
+local function withdrawFalseAlarm(d, generation, count)
+  if not isFalseAlarm(d, generation) then
+    return false
+  end
+  d.state, d.mark = 'new', ''
+  redis.call('HDEL', d.record, 'e:' .. d.queue)
+  addEvent(d.record, 'found', false, d.queue)
+  count('found')
+  return true
 end

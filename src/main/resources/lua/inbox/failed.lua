@@ -43,6 +43,9 @@ return withTallies(forEachItem(10, function(id, stamp, digest, fingerprint, queu
   elseif state == 'dead' and trace ~= '' then
     keepTrace(fingerprint, trace)
   end
+  if state ~= 'rejected' then
+    expect(d, now + delay)
+  end
   save(d)
   return 1
 end))

@@ -13,6 +13,8 @@ local RECORD_BYTES = 512
 local lease = take(1)
 return withTallies(forEachItem(9, function(id, stamp, digest, fingerprint, queue, generation, attempts, first, owner)
   local d = load(id, stamp, digest, fingerprint, queue)
+  noteArrival(d)
+  withdrawFalseAlarm(d, generation, tally)
   local hasOtherOwner = d.owner ~= '' and d.owner ~= owner
   if FINISHED[d.state] then
     tally('repeats')
@@ -43,6 +45,7 @@ return withTallies(forEachItem(9, function(id, stamp, digest, fingerprint, queue
 
   local crashed = hasOtherOwner and d.mark == 'alone'
   if hasOtherOwner then
+    tally('takeovers')
     d.mark = d.mark == 'alone' and 'alone' or 'suspect'
   elseif d.mark == 'unwatched' then
     d.mark = ''

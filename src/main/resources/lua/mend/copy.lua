@@ -4,13 +4,15 @@
 -- include: redis/tally
 -- include: redis/record
 -- include: outbox/states
+-- include: missing/tokens
 
 local RECORD_BYTES = 1024
 
 -- The arguments that both scripts start with, after the free memory.
 local copy = {}
 copy.id, copy.stamp, copy.digest, copy.exchange, copy.key, copy.type, copy.correlation, copy.correlationTerm,
-  copy.orderingKey, copy.replaces, copy.by, copy.awaited, copy.message = take(13)
+  copy.orderingKey, copy.replaces, copy.by, copy.awaited, copy.watch, copy.message = take(14)
+copy.awaited = awaitedBy(copy.awaited, copy.watch)
 copy.record = keys.record(copy.id)
 
 -- With a queue, the copy is for that queue only.
@@ -41,6 +43,9 @@ end
 
 local function putInOutbox()
   redis.call('SET', keys.message(copy.id), copy.message)
+  if copy.watch ~= '' then
+    redis.call('HSET', copy.record, 'watch', copy.watch)
+  end
   countBytes(#copy.message)
   enter(copy.id, 'pending', nowText)
   makeDue(copy.id, nowText)

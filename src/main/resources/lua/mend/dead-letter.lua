@@ -19,15 +19,24 @@ end
 
 local original = deliveryOf(key)
 local queue = original.queue
-local line = redis.call('HGET', keys.waiting(fingerprintOf(key)), 'line')
+local line, place = unpack(redis.call('HMGET', keys.waiting(fingerprintOf(key)), 'line', 'place'))
+local fillsGap = not line and original.isGap
+if fillsGap then
+  line, place = original.line, redis.call('HGET', original.record, 'place')
+end
 createRecord(original.record, queue)
 if line then
-  addEntry(fingerprint, queue, #messageInLine + RECORD_BYTES, 'id', copy.id, 'stamp', copy.stamp, 'digest', copy.digest,
+  addEntry(fingerprint, queue, #messageInLine + RECORD_BYTES,
+    'place', place or '', 'id', copy.id, 'stamp', copy.stamp, 'digest', copy.digest,
     'line', line, 'orderingKey', copy.orderingKey, 'exchange', copy.exchange, 'shownId', copy.id,
     'record', copy.record:sub(#prefix + 1), 'isCopy', 1, 'redelivered', 0, 'attempts', 0, 'generation', 0,
     'message', messageInLine)
-  redis.call('LINSERT', keys.queueLine(line, queue), 'AFTER', fingerprintOf(key), fingerprint)
-  redis.call('HSET', copy.record, 'state', 'confirmed')
+  if fillsGap then
+    enterLine(fingerprint, line, queue, place)
+  else
+    redis.call('LINSERT', keys.queueLine(line, queue), 'AFTER', fingerprintOf(key), fingerprint)
+  end
+  redis.call('HSET', copy.record, 'state', 'confirmed', 'watch', '')
   takePlaceOf(original.record, line)
   local d = loadFrom(copy.record, queue, true)
   d.state = 'waiting'
@@ -36,4 +45,5 @@ else
   putInOutbox()
 end
 discardLetter(key, 'replaced')
+sendGathered()
 return withTallies({ 'replaced' })

@@ -13,12 +13,13 @@ local afterGap = {}
 -- A key's first message can stop at any time, with all of its line behind it. So once the outbox has less room left than
 -- it has used, a line may not grow if it is blocked, or if it is as large as all that room.
 local function crowdsOutOthers(line, size)
-  if 2 * messages <= maxMessages and 2 * bytes <= maxBytes and memoryLeft > bytes + messages * RECORD_BYTES then
+  local room = memoryLeft + (redis.call('HGET', keys.meta, 'copyBytes') or 0)
+  if 2 * messages <= maxMessages and 2 * bytes <= maxBytes and room > bytes + messages * RECORD_BYTES then
     return false
   end
   local length = redis.call('LLEN', keys.sendLine(line))
   return length >= maxMessages - messages or length * size >= maxBytes - bytes
-    or length * (size + RECORD_BYTES) >= memoryLeft or redis.call('EXISTS', keys.block(line)) == 1
+    or length * (size + RECORD_BYTES) >= room or redis.call('EXISTS', keys.block(line)) == 1
 end
 
 return finish(forEachItem(4 + FIELDS, function(line, orderingKey, afterId, afterDigest, ...)

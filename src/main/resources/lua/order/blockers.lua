@@ -12,9 +12,10 @@ local function addBlockers(id, fields, line)
     local queue, value = fields[i]:match('^d:(.*)'), fields[i + 1]
     if fields[i] == 'state' and value == 'pending' then
       add('blockedBy', redis.call('LINDEX', keys.sendLine(line), 0))
-    elseif queue and not (value:find('^handled') or value:find('^discarded') or value:find('^dead')) then
+    elseif queue and not (value:find('^handled') or value:find('^discarded') or value:find('^dead') or value:find('^lost')) then
       local first = redis.call('LINDEX', keys.queueLine(line, queue), 0)
-      add('b:' .. queue, first and redis.call('HGET', keys.waiting(first), 'shownId'))
+      add('b:' .. queue, first and (redis.call('HGET', keys.waiting(first), 'gap')
+        or redis.call('HGET', keys.waiting(first), 'shownId')))
     end
   end
 end
@@ -26,8 +27,9 @@ local function readHash(kind, name)
       addBlockers(name, fields, fields[i + 1])
     elseif fields[i] == 'line' and kind == 'block' then
       local line, queue = fields[i + 1], redis.call('HGET', keys.block(name), 'queue')
+      local length = redis.call('LLEN', queue == '' and keys.sendLine(line) or keys.queueLine(line, queue))
       table.insert(fields, 'waiting')
-      table.insert(fields, tostring(redis.call('LLEN', queue == '' and keys.sendLine(line) or keys.queueLine(line, queue)) - 1))
+      table.insert(fields, tostring(length - 1 + redis.call('HEXISTS', keys.block(name), 'gap'))) -- a gap is not in the line
     end
   end
   return fields

@@ -18,7 +18,7 @@ local function join(id, stamp, digest, fingerprint, queue, line, orderingKey, ex
   if generationInLine and tonumber(generation) > tonumber(generationInLine) then
     replayInLine(fingerprint, generation)
     return 'joined'
-  elseif generationInLine or FINISHED[d.state] then
+  elseif generationInLine or (FINISHED[d.state] and not isFalseAlarm(d, generation)) then
     tally('repeats')
     return 'known'
   end
@@ -28,20 +28,21 @@ local function join(id, stamp, digest, fingerprint, queue, line, orderingKey, ex
   end
 
   -- The entry comes last, since it is what makes the next try say 'known'.
-  if redis.call('LLEN', keys.queueLine(line, queue)) == 0 then
-    redis.call('ZADD', keys.turns(queue), nowText, fingerprint)
-  end
-  redis.call('RPUSH', keys.queueLine(line, queue), fingerprint)
-  addEntry(fingerprint, queue, size, 'id', id, 'stamp', stamp, 'digest', digest, 'line', line,
+  local place = redis.call('HGET', d.record, 'place')
+  local gapsPlace = d.isGap and place or ''
+  enterLine(fingerprint, line, queue, gapsPlace)
+  addEntry(fingerprint, queue, size, 'place', gapsPlace, 'id', id, 'stamp', stamp, 'digest', digest, 'line', line,
     'orderingKey', orderingKey, 'exchange', exchange, 'shownId', shownId, 'record', d.record:sub(#prefix + 1),
     'isCopy', isCopy, 'redelivered', redelivered, 'attempts', attempts, 'generation', generation, 'message', message)
-  if not d.stored then
+  noteArrival(d)
+  fillGap(d)
+  if not d.stored or withdrawFalseAlarm(d, generation, tally) then
     d.state = 'waiting'
     save(d)
   end
+  expectNoLonger(d)
   -- An instance that does not consume this queue has taken its confirm for the end of the message.
-  local place, awaited = unpack(redis.call('HMGET', d.record, 'place', 'awaited'))
-  if place and not awaited then
+  if place and not d.awaited then
     addToListing(d.record, line, place)
   end
   return 'joined'

@@ -14,6 +14,34 @@ local function addEntry(fingerprint, queue, size, ...)
   addToTotal('bytes', queue, size)
 end
 
+-- Puts it at the end of its line. One that fills a gap has a place, and goes before those with a later one.
+local function enterLine(fingerprint, line, queue, place)
+  local list = keys.queueLine(line, queue)
+  local function placeOf(other)
+    return tonumber(redis.call('HGET', keys.waiting(other), 'place'))
+  end
+  local last = redis.call('LINDEX', list, -1)
+  place = tonumber(place)
+  if last and place and (placeOf(last) or math.huge) > place then
+    for index = 0, redis.call('LLEN', list) - 1 do
+      local other = redis.call('LINDEX', list, index)
+      if (placeOf(other) or 0) > place then
+        if index == 0 then
+          redis.call('ZREM', keys.turns(queue), other)
+          redis.call('HDEL', keys.waiting(other), 'gap')
+          redis.call('ZADD', keys.turns(queue), nowText, fingerprint)
+        end
+        redis.call('LINSERT', list, 'BEFORE', other, fingerprint)
+        return
+      end
+    end
+  end
+  if not last then
+    redis.call('ZADD', keys.turns(queue), nowText, fingerprint)
+  end
+  redis.call('RPUSH', list, fingerprint)
+end
+
 -- Only the instance that has taken a turn may end it.
 local function hasTurn(fingerprint, owner)
   return redis.call('HGET', keys.waiting(fingerprint), 'owner') == owner

@@ -14,10 +14,17 @@ for _, fingerprint in ipairs(redis.call('ZRANGEBYSCORE', keys.turns(queue), '-in
     break
   end
   local entry = keys.waiting(fingerprint)
-  local previousOwner, record = unpack(redis.call('HMGET', entry, 'owner', 'record'))
+  local previousOwner, record, line, place = unpack(redis.call('HMGET', entry, 'owner', 'record', 'line', 'place'))
+  local gap, gapsPlace
+  if tonumber(place) then
+    gap, gapsPlace = firstGap(line, queue)
+  end
   local d = previousOwner and loadFrom(prefix .. record, queue, true)
   if not record then
     redis.call('ZREM', keys.turns(queue), fingerprint) -- deleted by hand
+  elseif gap and gapsPlace < tonumber(place) then
+    redis.call('ZREM', keys.turns(queue), fingerprint)
+    redis.call('HSET', entry, 'gap', gap)
   elseif d and d.owner ~= '' and d.expires > now then
     -- Its handler's lease outlasts its turn. Taken now, it would only keep out a key that can run.
     redis.call('ZADD', keys.turns(queue), math.min(d.expires, now + 1000), fingerprint)

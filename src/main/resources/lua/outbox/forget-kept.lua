@@ -1,12 +1,17 @@
--- Drops the kept payloads that are too old, over the limit, or in the room that Redis may soon need.
--- Arguments: payload retention, max bytes
+-- Drops the kept payloads and the copies that are too old, over their limit, or in the room that Redis may soon need.
+-- Arguments: payload retention, max bytes of payloads, max bytes of copies
 -- Returns:   {1 if there may be more to drop}
 
 -- include: redis/memory
+-- include: redis/record
 
 local HEADROOM = 4 * 2 ^ 20
 
-local keptFor, maxBytes = take(2)
-dropKept(math.max((redis.call('HGET', keys.meta, 'keptBytes') or 0) - maxBytes, HEADROOM - memoryLeft))
-repeat until dropOldestKept(now - keptFor) == 0
+local keptFor, maxKept, maxCopied = take(3)
+local kept, copied = unpack(redis.call('HMGET', keys.meta, 'keptBytes', 'copyBytes'))
+shrink(dropOldestKept, (kept or 0) - maxKept)
+shrink(dropOldestCopy, (copied or 0) - maxCopied)
+giveWay(HEADROOM - memoryLeft)
+repeat until not dropOldestKept(now - keptFor)
+repeat until not dropOldestCopy(now - retention - LONGEST_WAIT)
 return { drops >= MOST_DROPS and 1 or 0 }

@@ -1,7 +1,8 @@
 -- The steps of accepting a message.
 -- include: redis/tally
 -- include: outbox/states
-local FIELDS = 14
+-- include: missing/tokens
+local FIELDS = 15
 local RECORD_BYTES = 1024 -- what a message may cost beside its own bytes, with room to spare
 local maxMessages, maxBytes, lease = take(3)
 local messages = redis.call('ZCARD', keys.pending) + redis.call('ZCARD', keys.scheduled) + redis.call('ZCARD', keys.parked)
@@ -12,11 +13,11 @@ maxMessages, maxBytes = tonumber(maxMessages), tonumber(maxBytes)
 
 -- With no owner it gets no lease. `awaited` is how many consumed queues will get it, and `by` the caller's token.
 local function readMessage(id, stamp, digest, exchange, routingKey, type, correlationId, term, delay, deliverAt, owner,
-    awaited, by, body)
+    awaited, watch, by, body)
   return {
     id = id, record = keys.record(id), stamp = stamp, digest = digest, exchange = exchange, routingKey = routingKey,
     type = type, correlationId = correlationId, term = term, due = math.max(now + delay, tonumber(deliverAt)),
-    owner = owner, awaited = awaited, by = by, body = body,
+    owner = owner, awaited = awaited, watch = watch, by = by, body = body,
   }
 end
 
@@ -52,7 +53,8 @@ local function put(m, waitsFor)
     end
   end
   add(leased and 'owner' or 'next', leased and m.owner or not waitsFor and since, false)
-  add('awaited', m.awaited, '0')
+  add('awaited', awaitedBy(m.awaited, m.watch), '0')
+  add('watch', m.watch, '')
   add('by', m.by, '')
   add('type', m.type, '')
   add('correlation', m.correlationId, '')

@@ -27,6 +27,7 @@ local function sendGathered()
   for _, call in pairs(gathered) do
     redis.call(unpack(call))
   end
+  gathered = {}
 end
 
 -- Calls move with each further n arguments, and returns its results in order. An item that fails, as on a record that

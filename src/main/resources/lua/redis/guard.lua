@@ -23,7 +23,7 @@ local function obstacleTo(commands)
   -- This looks at the types of all in one command, and ends at once since the first does not exist.
   local sortedSets = {
     prefix, keys.due, keys.scheduled, keys.pending, keys.parked, keys.confirmed, keys.correlations,
-    keys.correlationChecks, keys.dead, keys.deadBy, keys.awaited, keys.traces, keys.blocked, keys.roomless,
+    keys.correlationChecks, keys.dead, keys.deadBy, keys.awaited, keys.traces, keys.blocked, keys.roomless, keys.copies,
   }
   local found = redis.pcall('ZINTERCARD', #sortedSets, unpack(sortedSets))
   if type(found) == 'table' then

@@ -5,5 +5,5 @@
 -- include: redis/kept
 
 return forEachItem(3, function(kind, name, bytes)
-  return redis.call('GETRANGE', kind == 'letter' and keys.letterMessage(name) or messageKey(name), 0, bytes - 1)
+  return redis.call('GETRANGE', kind == 'letter' and letterMessageKey(name) or messageKey(name), 0, bytes - 1)
 end)

@@ -24,6 +24,10 @@ local keys = {
   pointerChecks = prefix .. 'pointer-checks',
   instances = prefix .. 'instances',
   roomless = prefix .. 'roomless',
+  copies = prefix .. 'copies',
+  missing = prefix .. 'missing',
+  routes = prefix .. 'routes',
+  consumers = prefix .. 'consumers',
 }
 
 function keys.record(id) return prefix .. 'm:' .. id end
@@ -43,6 +47,11 @@ function keys.queueLine(line, queue) return prefix .. 'q:' .. line .. ':' .. que
 function keys.waiting(fingerprint) return prefix .. 'w:' .. fingerprint end
 function keys.turns(queue) return prefix .. 'turns:' .. queue end
 function keys.block(name) return prefix .. 'k:' .. name end
+function keys.expected(lane) return prefix .. 'expected:' .. lane end
+function keys.reached(tag) return prefix .. 'reached:' .. tag end
+function keys.uncopied(tag) return prefix .. 'uncopied:' .. tag end
+function keys.lost(tag) return prefix .. 'lost:' .. tag end
+function keys.gaps(line, tag) return prefix .. 'gaps:' .. line .. ':' .. tag end
 
 -- A member of a list. All have the score 0, so they sort by this text: by time, then by name.
 -- A time in milliseconds has 13 digits until the year 2286.

@@ -24,7 +24,7 @@ local function addEvent(record, ...)
 end
 
 -- Starts the retention of a record that nothing is working on. `awaited` counts the queues that have yet
--- to finish with the message. Their wait has an end too, since a message that was purged never comes.
+-- to finish with the message. Their wait has an end too, since a queue may never be consumed again.
 -- A message with an ordering key has a `line`.
 local LONGEST_WAIT = 30 * 24 * 3600000
 local function expire(record, awaited, line)

@@ -27,7 +27,7 @@ class ArchitectureTest {
     private static final List<String> ROWS = List.of(
             "message config redis topology rabbit",
             "outbox inbox deadletter",
-            "order database webhook",
+            "order missing database webhook",
             "tracking operations",
             "client http listener",
             "boot test example");
@@ -58,7 +58,7 @@ class ArchitectureTest {
 
     @Test
     void aReaderCanSkipAnyOptionAndTheDemoUsesOnlySpring() {
-        for (String alone : "order database webhook".split(" ", -1)) {
+        for (String alone : "order missing database webhook".split(" ", -1)) {
             noClasses()
                     .that()
                     .resideInAnyPackage(packagesOf(ROWS.subList(2, 3)))

@@ -32,6 +32,7 @@ public final class WaybillAutoConfiguration {
                 "inbox.InboxConfiguration",
                 "deadletter.DeadLetterConfiguration",
                 "order.OrderConfiguration",
+                "missing.MissingConfiguration",
                 "database.DatabaseConfiguration",
                 "webhook.WebhookRegistrar",
                 "tracking.Waybills",

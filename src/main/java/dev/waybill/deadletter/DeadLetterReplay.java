@@ -6,7 +6,6 @@ import dev.waybill.inbox.QueuedMessage;
 import dev.waybill.message.Digest;
 import dev.waybill.message.Headers;
 import dev.waybill.message.Message;
-import dev.waybill.message.MessageCodec;
 import dev.waybill.message.Refusal;
 import dev.waybill.message.Verdict;
 import dev.waybill.rabbit.RabbitPublisher;
@@ -56,7 +55,8 @@ public final class DeadLetterReplay {
                 return CompletableFuture.completedFuture(letter);
             }
             return publisher
-                    .publish(copyOf(letter, MessageCodec.decode(claim.get(2).bytes()), fields.number("generation")))
+                    .publish(copyOf(
+                            letter, DeadLetters.messageOf(fields, claim.get(2).bytes()), fields.number("generation")))
                     .thenCompose(verdict -> ends.submit(partition, key, owner, verdict.isConfirmed() ? 1 : 0)
                             .thenApply(ended -> {
                                 check(letter, verdict);

@@ -1,5 +1,6 @@
 package dev.waybill.deadletter;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.inbox.DeliveryMover.DeadLetterKeeper;
@@ -101,8 +102,20 @@ public final class DeadLetters implements DeadLetterKeeper {
         }
         return new DeadLetter.Opened(
                 DeadLetter.of(key, stored.get(0).fields()),
-                MessageCodec.decode(stored.get(1).bytes()),
+                messageOf(stored.get(0).fields(), stored.get(1).bytes()),
                 stored.get(2).isNil() ? null : stored.get(2).text());
+    }
+
+    /** The letter of a missing message has the outbox's copy, which gets its marks when it is published. */
+    static Message messageOf(Fields letter, byte[] stored) {
+        Message message = MessageCodec.decode(stored);
+        if (letter.optional("copy") == null) {
+            return message;
+        }
+        Message published = message.stamped(letter.text("stamp"), letter.time("accepted"));
+        return new DeadMessage(
+                        QueuedMessage.arrived(letter.text("queue"), published), requireNonNull(letter.failure("error")))
+                .toKeep();
     }
 
     /** Refuses a key outside the scope just as one that is unknown. */

@@ -38,13 +38,15 @@ public final class DeliveryMover {
         HAND_BACK
     }
 
-    private record Move(Purpose purpose, Delivery delivery, String target, long attempts, long generation) {}
+    private record Move(
+            Purpose purpose, Delivery delivery, String target, Duration delay, long attempts, long generation) {}
 
     private final QueueSettings queue;
     private final String deadLetterQueue;
     private final RabbitPublisher publisher;
     private final Topology topology;
     private final DeadLetterKeeper store;
+    private final Moves moves;
     private final WaitingLine line;
     private final OutcomeReports reports;
     private final Predicate<Delivery> wanted;
@@ -56,6 +58,7 @@ public final class DeliveryMover {
             RabbitPublisher publisher,
             Topology topology,
             DeadLetterKeeper store,
+            Moves moves,
             WaitingLine line,
             OutcomeReports reports,
             Predicate<Delivery> wanted) {
@@ -64,6 +67,7 @@ public final class DeliveryMover {
         this.publisher = publisher;
         this.topology = topology;
         this.store = store;
+        this.moves = moves;
         this.line = line;
         this.reports = reports;
         this.wanted = wanted;
@@ -80,6 +84,7 @@ public final class DeliveryMover {
                 Purpose.DELAY,
                 admission.delivery(),
                 delay.map(queue::retryQueue).orElse(""),
+                delay.orElse(Duration.ZERO),
                 outcome.failedAttempts(),
                 admission.generation());
         soon(0, delay.isPresent() ? () -> copy(move) : () -> keep(move, "retry-delays is empty now"));
@@ -119,7 +124,12 @@ public final class DeliveryMover {
             soon(
                     0,
                     () -> copy(new Move(
-                            Purpose.DEAD_LETTER, admission.delivery(), deadLetterQueue, 0, admission.generation())));
+                            Purpose.DEAD_LETTER,
+                            admission.delivery(),
+                            deadLetterQueue,
+                            Duration.ZERO,
+                            0,
+                            admission.generation())));
         }
     }
 
@@ -132,8 +142,13 @@ public final class DeliveryMover {
         QueuedMessage queued = delivery.queued();
         soon(
                 0,
-                () -> copy(
-                        new Move(Purpose.HAND_BACK, delivery, queue.name(), queued.attempts(), queued.generation())));
+                () -> copy(new Move(
+                        Purpose.HAND_BACK,
+                        delivery,
+                        queue.name(),
+                        Duration.ZERO,
+                        queued.attempts(),
+                        queued.generation())));
     }
 
     void close() {
@@ -152,6 +167,7 @@ public final class DeliveryMover {
 
     private void copied(Move move, Verdict verdict) {
         if (verdict.isConfirmed()) {
+            moves.copied(move.delivery().identity(), move.delay());
             move.delivery().acknowledger().ack();
         } else if (verdict.kind() == Verdict.Kind.REFUSED && move.purpose() != Purpose.HAND_BACK) {
             keep(move, "the broker refused its copy: " + verdict.detail());
@@ -212,5 +228,11 @@ public final class DeliveryMover {
     public interface DeadLetterKeeper {
         /** Completes with true once the store has the message, and with false if it is full. */
         CompletableFuture<Boolean> keep(QueuedMessage message, QueuedMessage.Identity identity, Failure why);
+    }
+
+    /** Where the search for missing messages plugs in. */
+    public interface Moves {
+        /** The message has lost its place in its queue, and comes again after this delay. */
+        void copied(QueuedMessage.Identity identity, Duration delay);
     }
 }

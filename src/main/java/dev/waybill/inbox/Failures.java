@@ -18,6 +18,7 @@ public final class Failures {
     public static final String UNREADABLE = "unreadable";
     public static final String TIMEOUT = "timeout";
     public static final String CRASHED = "crashed";
+    public static final String MISSING = "missing";
 
     private static final int MAX_CAUSES = 20;
 

@@ -17,9 +17,9 @@ final class HandlerTimeouts {
     /** A run that ignores its interrupt keeps its message from running again, until it has had this many timeouts. */
     private static final int TIMEOUTS_UNTIL_LOST = 10;
 
-    /** The frames of a JDBC driver, of Spring's transactions, or of a transactional queue. */
-    private static final Pattern IN_DATABASE =
-            Pattern.compile("\\.jdbc\\.|^org\\.springframework\\.transaction\\.|\\.InboxTransactions$");
+    /** The frames of a JDBC driver, of Spring's transactions, or of a transactional queue. Every listener runs in a {@code TransactionOperations}, which may do nothing. */
+    private static final Pattern IN_DATABASE = Pattern.compile(
+            "\\.jdbc\\.|^org\\.springframework\\.transaction\\.(?!.*TransactionOperations)|\\.InboxTransactions$");
 
     private record Run(Admission admission, long startedAt, boolean inDatabase) {}
 

@@ -55,6 +55,7 @@ final class QueueConsumer {
             RabbitPublisher publisher,
             Topology topology,
             DeadLetterKeeper deadLetters,
+            DeliveryMover.Moves moves,
             TopologySettings settings,
             Telemetry telemetry) {}
 
@@ -106,6 +107,7 @@ final class QueueConsumer {
                 shared.publisher(),
                 shared.topology(),
                 shared.deadLetters(),
+                shared.moves(),
                 arrived,
                 reports,
                 this::isWanted);

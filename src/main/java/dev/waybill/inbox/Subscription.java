@@ -1,5 +1,6 @@
 package dev.waybill.inbox;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
@@ -12,7 +13,9 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.config.Trouble;
 import dev.waybill.config.Troubles;
 import dev.waybill.inbox.Subscriptions.SubscriptionConnector;
+import dev.waybill.message.Digest;
 import dev.waybill.message.Message;
+import dev.waybill.message.OrderingKey;
 import dev.waybill.message.Text;
 import dev.waybill.rabbit.Topology;
 import java.io.IOException;
@@ -20,9 +23,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.AmqpException;
@@ -42,6 +46,27 @@ public final class Subscription implements DeliverySource {
         /** It and all after it are turned away. Once the earlier ones are answered, a new connection begins with it. */
         KEPT_BY_STARTING_OVER
     }
+
+    /**
+     * A delivery that the broker waits to have answered.
+     *
+     * @param line that of its ordering key, or empty
+     * @param since by {@link System#nanoTime}
+     */
+    public record Unacked(String consumer, String id, String line, long since) {
+        static Unacked of(String consumer, QueuedMessage queued) {
+            OrderingKey key = OrderingKey.of(queued.message());
+            return new Unacked(
+                    consumer, requireNonNullElse(queued.id(), ""), key == null ? "" : key.line(), System.nanoTime());
+        }
+    }
+
+    /**
+     * What the broker should see of one connection.
+     *
+     * @param cancelled the consumers that have ended and still hold deliveries, which a quorum queue counts too
+     */
+    public record Presence(String queue, String connection, int consumers, long cancelled, List<Unacked> unacked) {}
 
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(1);
 
@@ -176,6 +201,19 @@ public final class Subscription implements DeliverySource {
         return held.count();
     }
 
+    synchronized Optional<Presence> presence() {
+        if (receiver == null || !receiver.getChannel().isOpen()) {
+            return Optional.empty();
+        }
+        List<Unacked> unacked = List.copyOf(receiver.unacked.values());
+        long cancelled = unacked.stream()
+                .map(Unacked::consumer)
+                .distinct()
+                .filter(tag -> !consumerTags.contains(tag))
+                .count();
+        return Optional.of(new Presence(queue, receiver.name, consumerTags.size(), cancelled, unacked));
+    }
+
     /** The bytes that it may hold. */
     public long share() {
         return held.share();
@@ -194,7 +232,7 @@ public final class Subscription implements DeliverySource {
     private DeliveryReceiver connect() throws IOException {
         connection = connector.open();
         Channel channel = connection.createChannel();
-        receiver = new DeliveryReceiver(channel, held, order, next);
+        receiver = new DeliveryReceiver(queue, channel, held, order, next);
         // A delivery can follow the cancellation of its consumer.
         channel.setDefaultConsumer(receiver);
         return receiver;
@@ -249,7 +287,11 @@ public final class Subscription implements DeliverySource {
         private final HeldBytes held;
         private final Order order;
         private final Subscriptions.Receiver next;
-        private final NavigableSet<Long> unanswered = new ConcurrentSkipListSet<>();
+        private final String queue;
+        final String name = Digest.random();
+
+        /** By delivery tag. */
+        final ConcurrentSkipListMap<Long, Unacked> unacked = new ConcurrentSkipListMap<>();
 
         /** Deliveries that came when there was no room. Their bodies are dropped, and they go back to the queue later. */
         final Queue<Acknowledger> withoutRoom = new ConcurrentLinkedQueue<>();
@@ -257,8 +299,9 @@ public final class Subscription implements DeliverySource {
         volatile boolean gotAny;
         volatile boolean cancelledByBroker;
 
-        DeliveryReceiver(Channel channel, HeldBytes held, Order order, Subscriptions.Receiver next) {
+        DeliveryReceiver(String queue, Channel channel, HeldBytes held, Order order, Subscriptions.Receiver next) {
             super(channel);
+            this.queue = queue;
             this.held = held;
             this.order = order;
             this.next = next;
@@ -267,9 +310,10 @@ public final class Subscription implements DeliverySource {
         @Override
         public void handleDelivery(String consumer, Envelope envelope, BasicProperties properties, byte[] body) {
             long tag = envelope.getDeliveryTag();
-            unanswered.add(tag);
             gotAny = true;
             Message message = new Message(envelope.getExchange(), envelope.getRoutingKey(), properties, body);
+            unacked.put(tag, Unacked.of(consumer, QueuedMessage.arrived(queue, message)));
+            NavigableSet<Long> unanswered = unacked.keySet();
             long size = HeldBytes.sizeOf(message);
             boolean taken = switch (order) {
                 case ANY -> held.tryAdd(size);

@@ -8,6 +8,7 @@ import dev.waybill.config.BrokerConnector;
 import dev.waybill.config.Troubles;
 import dev.waybill.message.Message;
 import dev.waybill.rabbit.Topology;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -66,6 +67,13 @@ public final class Subscriptions {
                 next);
         byQueue.put(queue, subscription);
         return subscription;
+    }
+
+    /** One for each queue that this instance has a connection to. */
+    public List<Subscription.Presence> presences() {
+        return byQueue.values().stream()
+                .flatMap(subscription -> subscription.presence().stream())
+                .toList();
     }
 
     /** The client's error, by each queue that is stopped for a message that breaks its connection. */

@@ -15,6 +15,7 @@ import dev.waybill.message.MessageIds;
 import dev.waybill.message.OrderingKey;
 import dev.waybill.message.Refusal;
 import dev.waybill.outbox.Correlations;
+import dev.waybill.outbox.OutboxStore;
 import dev.waybill.outbox.Unsent;
 import dev.waybill.redis.Reply;
 import dev.waybill.redis.Reply.Fields;
@@ -45,8 +46,16 @@ public final class MendedReplays {
     private final DeadLetters letters;
     private final ConsumedQueues consumed;
     private final Limits limits;
+    private final OutboxStore.Watchers watchers;
 
-    MendedReplays(Store store, Unsent outbox, DeadLetters letters, ConsumedQueues consumed, Limits limits) {
+    MendedReplays(
+            Store store,
+            Unsent outbox,
+            DeadLetters letters,
+            ConsumedQueues consumed,
+            Limits limits,
+            OutboxStore.Watchers watchers) {
+        this.watchers = watchers;
 
         this.store = store;
 
@@ -113,7 +122,7 @@ public final class MendedReplays {
     }
 
     /** The arguments of {@code mend/copy.lua}, for a copy as its consumers see it and as it is published. */
-    private static List<Object> arguments(
+    private List<Object> arguments(
             Message seen, String stamp, String replaces, Operator by, long awaited, Message published) {
         String correlationId = requireNonNullElse(seen.properties().getCorrelationId(), "");
         OrderingKey key = OrderingKey.of(seen);
@@ -130,6 +139,7 @@ public final class MendedReplays {
                 replaces,
                 by.name(),
                 awaited,
+                watchers.tokensFor(published),
                 MessageCodec.encode(published));
     }
 

@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 public final class Rates {
 
     private static final Script RATES = Script.named("operations/rates");
-    private static final List<String> EVENTS =
-            List.of("accepted", "confirmed", "parked", "handled", "failed", "dead", "repeats");
+    private static final List<String> EVENTS = List.of(
+            "accepted", "confirmed", "parked", "handled", "failed", "dead", "repeats", "takeovers", "missing", "found");
     /** As in {@code tally.lua}. */
     private static final int STEP_SECONDS = 10;
 

@@ -80,7 +80,7 @@ public final class Waits {
         List<String> reasons = new ArrayList<>();
         byQueue.forEach((queue, delivery) -> {
             String reason = switch (delivery.map(Waybill.Delivery::state).orElse("")) {
-                case "handled", "rejected", "discarded" -> null;
+                case "handled", "rejected", "discarded", "lost" -> null;
                 case "dead" -> "an operator to replay or discard it";
                 case "handling" -> "its handler to end";
                 default ->

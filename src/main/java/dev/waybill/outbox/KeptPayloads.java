@@ -11,8 +11,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.util.unit.DataSize;
 
-/** Drops the confirmed messages that are past {@code payload-retention}, or that an earlier setting has left. */
-record KeptPayloads(Store store, PayloadSettings settings) {
+/** Drops the bytes of confirmed messages that are too old, are in Redis's way, or that an earlier setting has left. */
+record KeptPayloads(Store store, PayloadSettings settings, OutboxSettings outbox) {
     private static final Script FORGET = Script.named("outbox/forget-kept");
     private static final int MOST_ROUNDS = 20;
 
@@ -20,11 +20,14 @@ record KeptPayloads(Store store, PayloadSettings settings) {
     void forgetExpired() {
         boolean more = true;
         for (int round = 0; more && round < MOST_ROUNDS; round++) {
-            more =
-                    store
-                            .askAll(FORGET, settings.payloadRetention().toMillis(), settings.share(store.partitions()))
-                            .stream()
-                            .anyMatch(partition -> partition.get(0).number() == 1);
+            more = store
+                    .askAll(
+                            FORGET,
+                            settings.payloadRetention().toMillis(),
+                            settings.share(store.partitions()),
+                            outbox.keepMaxBytes().toBytes() / store.partitions().count())
+                    .stream()
+                    .anyMatch(partition -> partition.get(0).number() == 1);
         }
     }
 

@@ -12,14 +12,20 @@ import org.springframework.util.unit.DataSize;
  * @param maxMessages the most scheduled, pending and parked messages
  * @param maxBytes the most bytes in those messages
  * @param lease how long the messages of an instance that has died wait for another
+ * @param keepMaxBytes the most bytes in copies of confirmed messages, each of which counts 256 more; 0 keeps none
+ * @param missingAfter how long a message must stay away, once its queue has gone past it, to count as missing
  */
 @ConfigurationProperties("waybill.outbox")
-record OutboxSettings(
+public record OutboxSettings(
         @DefaultValue("1000000") long maxMessages,
         @DefaultValue("1GB") DataSize maxBytes,
-        @DefaultValue("8s") Duration lease) {
+        @DefaultValue("8s") Duration lease,
+        @DefaultValue("1GB") DataSize keepMaxBytes,
+        @DefaultValue("70s") Duration missingAfter) {
 
-    OutboxSettings {
+    public OutboxSettings {
+        Require.atLeast("waybill.outbox.keep-max-bytes", keepMaxBytes.toBytes(), 0);
+        Require.between("waybill.outbox.missing-after", missingAfter, Duration.ofSeconds(2), Duration.ofHours(1));
         Require.atLeast("waybill.outbox.max-messages", maxMessages, 1);
         Require.atLeast("waybill.outbox.max-bytes", maxBytes.toBytes(), 1);
         Require.between("waybill.outbox.lease", lease, Duration.ofMillis(500), Duration.ofHours(1));

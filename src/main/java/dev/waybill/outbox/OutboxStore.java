@@ -96,12 +96,19 @@ public final class OutboxStore {
         }
     }
 
+    /** Where the search for missing messages plugs in. */
+    public interface Watchers {
+        /** Names the queues that are to be watched for this message, as {@code missing/tokens.lua} reads them. */
+        String tokensFor(Message message);
+    }
+
     private static final Script PROMOTE = Script.named("outbox/promote");
     private static final Script CLAIM = Script.named("outbox/claim");
 
     private final Store redis;
     private final OutboxSettings settings;
     private final ConsumedQueues consumed;
+    private final Watchers watchers;
     private final LeaseRenewer leases;
     private final Troubles troubles;
 
@@ -118,8 +125,10 @@ public final class OutboxStore {
             OutboxSettings settings,
             PayloadSettings payloads,
             ConsumedQueues consumed,
+            Watchers watchers,
             LeaseRenewer leases,
             Troubles troubles) {
+        this.watchers = watchers;
         this.redis = redis;
         this.settings = settings;
         this.consumed = consumed;
@@ -128,7 +137,10 @@ public final class OutboxStore {
         this.accepts = accepting("outbox/accept");
         this.renewals =
                 redis.group(Script.named("outbox/renew"), settings.lease().toMillis());
-        this.confirms = redis.group(Script.named("outbox/confirm"), payloads.share(redis.partitions()));
+        this.confirms = redis.group(
+                Script.named("outbox/confirm"),
+                payloads.share(redis.partitions()),
+                settings.keepMaxBytes().toBytes() / redis.partitions().count());
         this.failures = redis.group(Script.named("outbox/fail"));
         this.releases = redis.group(Script.named("outbox/release"));
         this.returns = redis.group(Script.named("outbox/returned"));
@@ -182,7 +194,7 @@ public final class OutboxStore {
                 () -> renewals.submit(message.partition(), message.id(), message.owner()));
     }
 
-    /** Pending to confirmed: the body goes, and the waybill stays. Gives the milliseconds that it was pending, or -1. */
+    /** Pending to confirmed. A copy stays until the consumed queues have finished. Gives the milliseconds that it was pending, or -1. */
     CompletableFuture<Long> confirm(LeasedMessage message) {
         return confirms.submit(message.partition(), message.id(), message.stamp(), message.rebuilds())
                 .thenApply(Reply::number);
@@ -240,6 +252,7 @@ public final class OutboxStore {
                 submission.deliverAt().toEpochMilli(),
                 stored.leased() ? stored.stamp() : "",
                 consumed.countFor(message),
+                watchers.tokensFor(message),
                 requireNonNullElse(submission.publishedBy(), ""),
                 stored.encoded());
         return new GroupCommit.Item(partition, arguments, new CompletableFuture<>());

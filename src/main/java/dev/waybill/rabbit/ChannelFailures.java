@@ -64,7 +64,7 @@ final class ChannelFailures {
     }
 
     boolean mayCloseTheConnection(Message message) {
-        return atBrokerError.contains(String.valueOf(message.id()));
+        return atBrokerError.contains(String.valueOf(message.properties().getMessageId()));
     }
 
     void blame(Channel channel, @Nullable Throwable thrown) {
@@ -123,8 +123,8 @@ final class ChannelFailures {
         if (atBrokerError.size() > MOST_REMEMBERED) {
             atBrokerError.clear();
         }
-        unanswered.forEach(
-                attempt -> atBrokerError.add(String.valueOf(attempt.message().id())));
+        unanswered.forEach(attempt ->
+                atBrokerError.add(String.valueOf(attempt.message().properties().getMessageId())));
     }
 
     /** An attempt that has a verdict already keeps it. */

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +80,11 @@ public final class Topology {
     public @Nullable String deadLetterExchangeOf(String queue) {
         SendClearance.Declared current = clearance.declared;
         return current == null ? null : current.declaration().deadLetterExchangeOf(queue);
+    }
+
+    /** What the last pass has found, while the broker is connected. */
+    public Optional<Declaration> declaration() {
+        return Optional.ofNullable(clearance.declared).map(SendClearance.Declared::declaration);
     }
 
     /** Whether the consumers' connection is open, and the topology has been declared over it. */

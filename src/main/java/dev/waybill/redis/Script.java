@@ -25,7 +25,7 @@ public final class Script {
     private static final Pattern INCLUDE = Pattern.compile("^-- include: (\\S+)", Pattern.MULTILINE);
 
     /** A word in capitals and quotes that is no option of a command. */
-    private static final Pattern COMMAND = Pattern.compile("'(?!AFTER|LIMIT|PX|WITHSCORES)[A-Z]+'");
+    private static final Pattern COMMAND = Pattern.compile("'(?!AFTER|BEFORE|LIMIT|PX|WITHSCORES)[A-Z]+'");
 
     private final byte[] source;
     private final String sha;

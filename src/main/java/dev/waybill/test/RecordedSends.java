@@ -158,6 +158,7 @@ final class RecordedSends implements Destination {
                             null,
                             null,
                             null,
+                            null,
                             null);
                 });
     }

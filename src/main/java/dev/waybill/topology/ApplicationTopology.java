@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -79,6 +80,17 @@ public final class ApplicationTopology {
         return queues;
     }
 
+    /** The bindings of this queue, and all between exchanges. */
+    Stream<Route> routesTo(String queue) {
+        return !reliedOn
+                ? Stream.empty()
+                : declared.get().bindings().values().stream()
+                        .flatMap(List::stream)
+                        .filter(Binding::shouldDeclare)
+                        .map(this::routeOf)
+                        .filter(route -> !route.toQueue() || route.destination().equals(queue));
+    }
+
     /** Has the next pass declare all the beans again. */
     void doubt() {
         somethingIsMissing.set(true);
@@ -130,8 +142,7 @@ public final class ApplicationTopology {
             return;
         }
         List<Binding> matching = declared.get().bindings().getOrDefault(name, List.of()).stream()
-                .filter(binding ->
-                        matches(exchange == null ? "direct" : exchange.getType(), binding, routingKey, headers))
+                .filter(binding -> routeOf(binding).matches(routingKey, headers))
                 .toList();
         for (Binding binding : matching) {
             String destination = String.valueOf(binding.getDestination());
@@ -149,10 +160,16 @@ public final class ApplicationTopology {
     }
 
     /** An equal key matches on any exchange that routes by key, so one with no bean is taken for direct. */
-    private static boolean matches(String type, Binding binding, String routingKey, Map<String, Object> headers) {
-        return type.equals("headers")
-                ? Routes.headersMatch(binding.getArguments(), headers)
-                : Routes.keyMatches(type, requireNonNullElse(binding.getRoutingKey(), ""), routingKey);
+    private Route routeOf(Binding binding) {
+        String name = String.valueOf(binding.getExchange());
+        Exchange exchange = declared.get().exchanges().get(name);
+        return new Route(
+                name,
+                exchange == null ? "direct" : exchange.getType(),
+                requireNonNullElse(binding.getRoutingKey(), ""),
+                new TreeMap<>(binding.getArguments()),
+                String.valueOf(binding.getDestination()),
+                binding.isDestinationQueue());
     }
 
     private Declared read() {

@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Learns the arguments of a queue that is owned elsewhere. AMQP has no call that reads them, but a declaration that
+ * Learns the arguments of another owner's queue that is ordered, or adopted with no bean. AMQP has no call that reads them, but a declaration that
  * differs is refused with the first difference and its present value. So the probe declares a guess, and corrects it
  * by each refusal until it fits.
  */

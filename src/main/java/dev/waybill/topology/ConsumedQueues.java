@@ -1,10 +1,12 @@
 package dev.waybill.topology;
 
 import dev.waybill.message.Message;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.springframework.util.ConcurrentLruCache;
 
 /** The queues that have a listener or a webhook on this instance. For those, the promises go on past the confirm. */
@@ -50,6 +52,30 @@ public final class ConsumedQueues {
                                         && routes.headersMatch(binding, headers)))
                 .map(QueueSettings::name)
                 .sorted()
+                .toList();
+    }
+
+    public Collection<QueueSettings> all() {
+        return byName.values();
+    }
+
+    /** The ways to this queue: by its name, by the settings, and by the application's own bindings. */
+    public List<Route> routesTo(QueueSettings queue) {
+        String name = queue.name();
+        Stream<Route> configured = queue.bindings().stream()
+                .flatMap(binding -> Binder.BindingArguments.of(binding).stream()
+                        .map(arguments -> new Route(
+                                binding.exchange(),
+                                routes.configuredType(binding),
+                                binding.routingKey(),
+                                arguments,
+                                name,
+                                true)));
+        return Stream.of(
+                        Stream.of(new Route("", "direct", name, Map.of(), name, true)),
+                        configured,
+                        application.routesTo(name))
+                .flatMap(each -> each)
                 .toList();
     }
 

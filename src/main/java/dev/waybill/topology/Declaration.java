@@ -25,6 +25,7 @@ public final class Declaration {
     private final Map<QueueSettings.Binding, Verdict> heldBindings = new HashMap<>();
     private final Map<String, Verdict> heldQueues = new HashMap<>();
     private final Set<String> consumableQueues = new HashSet<>();
+    private final Set<String> meantToDrop = new HashSet<>();
     private final Map<String, String> deadLetterExchanges = new HashMap<>();
 
     private final Map<String, Trouble> troubles = new LinkedHashMap<>();
@@ -79,6 +80,15 @@ public final class Declaration {
     /** That of an adopted queue which keeps its own, or null. */
     public @Nullable String deadLetterExchangeOf(String queue) {
         return deadLetterExchanges.get(queue);
+    }
+
+    /** Whether it is an adopted queue whose own arguments make it drop messages. */
+    public boolean isMeantToDrop(String queue) {
+        return meantToDrop.contains(queue);
+    }
+
+    void addMeantToDrop(String queue) {
+        meantToDrop.add(queue);
     }
 
     void addDeadLetterExchange(String queue, String exchange) {

@@ -13,8 +13,6 @@ import java.util.stream.Stream;
  * @param cause continues a sentence that starts with the queue's name
  */
 record LossRisk(String cause, String cure) {
-    /** A consumer replaces a delivery by a fresh copy well before its count gets this far. */
-    private static final int LEAST_DELIVERY_LIMIT = 10;
 
     private static final String DECLARE_ANEW =
             "Drain it, and have its owner declare it anew as a durable queue without that";
@@ -37,36 +35,20 @@ record LossRisk(String cause, String cure) {
         return deletion(queue).or(() -> shedding(queue));
     }
 
-    /** A queue that is owned elsewhere and that Waybill consumes. */
-    static Optional<LossRisk> ofForeignQueue(QueueSetup queue, String deadLetterQueue) {
-        boolean shedsToWaybill = queue.isQuorum()
-                && queue.has("dead-letter-exchange")
-                && queue.value("dead-letter-exchange").isEmpty()
-                && queue.value("dead-letter-routing-key").equals(deadLetterQueue)
-                && queue.value("dead-letter-strategy").equals("at-least-once")
-                && queue.value("overflow").equals("reject-publish");
-        return deletion(queue)
-                .or(() -> shedsToWaybill ? Optional.empty() : shedding(queue).or(() -> lowDeliveryLimit(queue)))
-                .map(risk -> new LossRisk(
-                        risk.cause(), risk.cure() + ". If that loss is meant, set accept-loss: true on the queue"));
+    /** Whether an adopted queue's own arguments make it drop messages, which is then meant. */
+    static boolean isMeantToDrop(QueueSetup queue) {
+        QueueSetup own = queue.withoutPolicy();
+        return !own.durable()
+                || own.autoDelete()
+                || deletion(own).or(() -> shedding(own)).isPresent();
     }
 
     TopologyProblem asProblemOf(String queue) {
         return new TopologyProblem("queue " + queue, "The queue " + queue + " " + cause, cure);
     }
 
-    /** The whole queue can go, or is not read from its start. */
+    /** The whole queue can go. */
     private static Optional<LossRisk> deletion(QueueSetup queue) {
-        if (!queue.durable()) {
-            return Optional.of(new LossRisk("is not durable, so a restart of the broker deletes it", DECLARE_ANEW));
-        }
-        if (queue.autoDelete()) {
-            return Optional.of(new LossRisk("is auto-delete, so it goes with its last consumer", DECLARE_ANEW));
-        }
-        if (queue.value("queue-type").equals("stream")) {
-            return Optional.of(
-                    new LossRisk("is a stream, so a consumer misses what came while it was away", DECLARE_ANEW));
-        }
         return queue.has("expires")
                 ? Optional.of(of(queue, "expires", "so the broker deletes it when it is unused"))
                 : Optional.empty();
@@ -87,16 +69,6 @@ record LossRisk(String cause, String cure) {
                         queue,
                         limit,
                         "and no overflow reject-publish, so it drops its oldest messages when it is full"));
-    }
-
-    private static Optional<LossRisk> lowDeliveryLimit(QueueSetup queue) {
-        return Stream.of(queue.arguments(), queue.policy())
-                .map(source -> source.getOrDefault("delivery-limit", ""))
-                .filter(limit -> limit.matches("\\d{1,9}") && Integer.parseInt(limit) < LEAST_DELIVERY_LIMIT)
-                .findFirst()
-                .map(limit -> new LossRisk(
-                        "has a delivery-limit of " + limit + ", so a few restarts or retries delete a message",
-                        "Raise that to " + LEAST_DELIVERY_LIMIT + " or more"));
     }
 
     private static LossRisk of(QueueSetup queue, String setting, String consequence) {

@@ -94,29 +94,17 @@ final class QueueDeclarer {
             return;
         }
         Optional<QueueSetup> told = management.setupOf(name).or(() -> asBean.filter(bean -> queue.adopted()));
-        Optional<QueueSetup> setup = told.isPresent() ? told : probe.setupOf(name, broker);
-        setup.ifPresentOrElse(
-                seen -> examineRedelivery(queue, seen, broker, found),
-                () -> found.mention(
-                        "arguments of " + name,
-                        name,
-                        "Waybill cannot see whether the queue %s drops messages".formatted(name),
-                        "Set waybill.management-api.url"));
+        boolean mustKnow = told.isEmpty() && (queue.ordered() || queue.adopted());
+        Optional<QueueSetup> setup = mustKnow ? probe.setupOf(name, broker) : told;
+        setup.ifPresent(seen -> examineRedelivery(queue, seen, broker, found));
         OrderProblems.ofForeignQueue(queue, setup)
                 .ifPresentOrElse(
                         problem -> found.holdQueue(name, queue.bindings(), problem), () -> found.addConsumable(name));
         setup.filter(seen -> queue.adopted() && seen.has("dead-letter-exchange"))
                 .ifPresent(seen -> keepItsDeadLetterExchange(queue, seen.value("dead-letter-exchange"), found));
-        Function<QueueSetup, Optional<LossRisk>> rules =
-                seen -> LossRisk.ofForeignQueue(seen, settings.deadLetterQueue());
-        // An adopted queue whose own arguments make it drop messages is meant to.
-        examine(
-                name,
-                queue.bindings(),
-                setup.filter(seen ->
-                        !queue.adopted() || rules.apply(seen.withoutPolicy()).isEmpty()),
-                rules,
-                found);
+        if (queue.adopted() && setup.filter(LossRisk::isMeantToDrop).isPresent()) {
+            found.addMeantToDrop(name);
+        }
     }
 
     private static void keepItsDeadLetterExchange(QueueSettings queue, String exchange, Declaration found) {

@@ -16,7 +16,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param handlerTimeout how long one attempt may take
  * @param concurrency how many handlers run at once on each instance
  * @param prefetch how many deliveries wait for each handler
- * @param acceptLoss true to send to the queue although it is set up to drop messages, as by a TTL
+ * @param acceptLoss true for a queue that is meant to drop messages, which are then neither copied nor missed
  * @param transactional true to run its listener in a transaction of the database, exactly once
  * @param ordered true to handle the messages of each ordering key one at a time, in their order
  * @param onDead what a dead letter does to its key on an ordered queue
@@ -44,7 +44,7 @@ public record QueueEntry(
      * @param handlerTimeout how long one attempt may take; 30s, and on an adopted queue 25m
      * @param concurrency how many handlers run at once on each instance; an adopted queue has its container's
      * @param prefetch how many deliveries wait for each handler; an adopted queue has its container's
-     * @param acceptLoss true to send to a queue although it is set up to drop messages
+     * @param acceptLoss true for queues that are meant to drop messages
      * @param transactional true to run each listener in a transaction of the database, exactly once
      */
     public record Defaults(

@@ -87,7 +87,7 @@ record Routes(TopologySettings settings) {
     }
 
     /** Arguments on a binding to another owner's exchange show that it is a headers exchange. */
-    private String configuredType(QueueSettings.Binding binding) {
+    String configuredType(QueueSettings.Binding binding) {
         ExchangeSettings exchange = exchange(binding.exchange()).orElseThrow();
         return exchange.declare() || binding.arguments().isEmpty() ? exchange.type() : "headers";
     }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitingFor what it waits for now, in words; null if it is finished, and in the answer to a POST
  * @param publishedBy the name of the token that it was posted with
  * @param onlyQueue for the mended copy of a dead letter, the one queue that it goes to
+ * @param notWatched for a confirmed message, why Waybill would not notice if a queue lost it
  */
 public record Waybill(
         String id,
@@ -42,7 +43,8 @@ public record Waybill(
         @Nullable String replacedBy,
         @Nullable String waitingFor,
         @Nullable String publishedBy,
-        @Nullable String onlyQueue) {
+        @Nullable String onlyQueue,
+        @Nullable String notWatched) {
 
     public Waybill withWaitingFor(@Nullable String reason) {
         return new Waybill(
@@ -64,7 +66,8 @@ public record Waybill(
                 replacedBy,
                 reason,
                 publishedBy,
-                onlyQueue);
+                onlyQueue,
+                notWatched);
     }
 
     /** The waybill of a message that has just been stored, made with no read. */
@@ -89,13 +92,14 @@ public record Waybill(
                 null,
                 null,
                 submission.publishedBy(),
+                null,
                 null);
     }
 
     /**
      * What one queue has made of the message.
      *
-     * @param state waiting, handling, retrying, handled, dead, rejected or discarded
+     * @param state waiting, handling, retrying, handled, dead, rejected, lost or discarded
      * @param attempts the handler's runs that have ended, since the message arrived or was replayed
      * @param deadLetterKey set once the dead letter has been collected
      * @param blockedBy the first message of its ordering key at this queue, while it waits for that

@@ -156,7 +156,15 @@ public final class Waybills {
                 replacedBy(record, scope),
                 held(record, scope),
                 record.optional("by"),
-                record.optional("onlyQueue"));
+                record.optional("onlyQueue"),
+                notWatched(record));
+    }
+
+    private static @Nullable String notWatched(Fields record) {
+        boolean hasNeverBeen = record.text("state").equals("confirmed") && record.optional("watch") == null;
+        return hasNeverBeen
+                ? "it may expire or be delayed on the broker, or no watched queue is sure to get it"
+                : record.optional("unwatched");
     }
 
     /** Each queue can have a mended copy of its own dead letter. */

@@ -13,6 +13,7 @@ import dev.waybill.rig.Amqp;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.Service;
 import dev.waybill.rig.Tap;
+import java.time.Duration;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -63,8 +64,11 @@ abstract class LegacyBehaviour {
                 .set("management.endpoint.health.show-details", "always");
     }
 
+    /** Waits for the confirm. Until that, Spring sends the next on another channel, where it can overtake this one. */
     void send(String key, long id, String item) {
-        rabbit.convertAndSend("shop", key, new Order(id, item));
+        CorrelationData confirm = new CorrelationData();
+        rabbit.convertAndSend("shop", key, new Order(id, item), confirm);
+        assertThat(confirm.getFuture()).succeedsWithin(Duration.ofMinutes(2));
     }
 
     /** Nothing is ready, and nothing goes back to the queue when its consumer stops. */
@@ -139,6 +143,7 @@ abstract class LegacyBehaviour {
     void aClassChoosesItsHandlerByType() {
         send("by-type", 1, "tea");
         app.bean(RabbitMessagingTemplate.class).convertAndSend("shop", "by-type", new Refund(2L));
+        journal.await("by-type", "order 1", "refund 2");
         rabbit.convertAndSend("shop", "by-type", "text");
         journal.await("by-type", "order 1", "refund 2", "other text");
     }

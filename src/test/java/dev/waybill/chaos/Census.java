@@ -35,6 +35,8 @@ final class Census {
             """;
     private static final Pattern COUNT = Pattern.compile("<<\"(.+?)\">>,\\s*(\\d+)");
 
+    static final String MISSED = "messages missed";
+
     private final Site site;
     private final Api api;
 
@@ -85,15 +87,26 @@ final class Census {
                 + site.brokers.get(0).ctl("eval", COUNTS.replace("maps:get(num_messages, Overview)", "Overview"));
     }
 
-    /** Of the last hour. */
-    long repeatsFiltered() {
-        return api.get("/api/rates")
-                .is(200)
-                .json()
-                .at("/counts/repeats")
-                .valueStream()
-                .mapToLong(JsonNode::asLong)
-                .sum();
+    /** How often each was taken in the last hour. */
+    Map<String, Long> rarePaths() {
+        JsonNode counts = api.get("/api/rates").is(200).json().path("counts");
+        Map<String, Long> paths = new TreeMap<>();
+        Map.of(
+                        "repeats",
+                        "repeats filtered",
+                        "takeovers",
+                        "leases taken over",
+                        "missing",
+                        MISSED,
+                        "found",
+                        "false alarms withdrawn")
+                .forEach((event, path) -> paths.put(
+                        path,
+                        counts.path(event)
+                                .valueStream()
+                                .mapToLong(JsonNode::asLong)
+                                .sum()));
+        return paths;
     }
 
     /** Returns what is left on the broker. */
@@ -112,6 +125,7 @@ final class Census {
                             .flatMap(name -> counts.findValues(name).stream())
                             .mapToLong(count -> count.asLong(1))
                             .sum()
+                    + (long) api.metric("waybill_missing{")
                     + Collections.frequency(
                             api.get("/api/replays?limit=500").is(200).each("/items", "/state"), "running");
             String now = ended + " " + waiting;

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 
 import dev.waybill.rig.CommandLine;
 import dev.waybill.servers.Scratch;
@@ -15,6 +16,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -37,6 +39,9 @@ public final class Chaos {
               --redis-replicas N  Waybill's setting (default: not set)
               --rate N            messages a second, at most 5000 (default 500, or 200 on three brokers); a quarter more have ordering keys
               --scenario NAME     in the place of the schedule: broker-resets, silent-redis, sentinel-failover or rolling-restarts
+              --no-losses         without the faults by which RabbitMQ loses messages; nothing may then be missed
+              --no-copies         outbox.keep-max-bytes: 0; it must be caught
+              --batches           all posts are batches of about 100, and the listener has four times the handlers
               --database          an application with the starter and PostgreSQL in the service's place; takes --seed, --duration, --adopted and --control
               --adopted           with --database, an application on Spring AMQP under waybill.adopt; with --control too, the same as plain Spring
               --control           a fire-and-forget publisher in Waybill's place, or with --database a send after the commit; it must be caught
@@ -55,6 +60,9 @@ public final class Chaos {
     private final boolean database;
     private final boolean adopted;
     private final boolean unordered;
+    private final boolean noLosses;
+    private final boolean noCopies;
+    private final boolean batches;
 
     /** The control knows no ordering keys. */
     private final boolean keyed;
@@ -74,11 +82,22 @@ public final class Chaos {
         adopted = options.has("--adopted");
         Assert.isTrue(database || !adopted, "--adopted needs --database");
         unordered = options.has("--unordered");
+        noLosses = options.has("--no-losses");
+        noCopies = options.has("--no-copies");
+        batches = options.has("--batches");
         keyed = !control && !database;
         Assert.isTrue(keyed || !unordered, "--unordered does not go with --control or --database");
         Assert.isTrue(
                 !database
-                        || Stream.of("--faults", "--topology", "--redis-replicas", "--rate", "--scenario")
+                        || Stream.of(
+                                        "--faults",
+                                        "--topology",
+                                        "--redis-replicas",
+                                        "--rate",
+                                        "--scenario",
+                                        "--no-losses",
+                                        "--no-copies",
+                                        "--batches")
                                 .noneMatch(options::has),
                 "--database takes only --seed, --duration, --adopted and --control");
         // The control loses only what is on its way to the broker, so a deck of all faults might not catch it.
@@ -105,7 +124,8 @@ public final class Chaos {
 
     /** Returns the violations. */
     List<String> run() throws IOException {
-        String name = ((database ? "database-" : "") + (adopted ? "adopted-" : "")
+        String name = ((database ? "database-" : "") + (adopted ? "adopted-" : "") + (noLosses ? "no-losses-" : "")
+                        + (noCopies ? "no-copies-" : "")
                         + (control ? "control" : unordered ? "unordered" : scenario == null ? topology : scenario) + "-"
                         + seed)
                 .toLowerCase(Locale.ROOT)
@@ -131,13 +151,17 @@ public final class Chaos {
         }
     }
 
+    @SuppressWarnings("try") // the second operator works by itself
     private List<String> play(String name, Path folder) throws IOException {
-        try (Site site = new Site(topology, replicas, keyed && !unordered, folder)) {
+        String outbox =
+                (replicas == null ? "" : "redis-replicas: " + replicas + ", ") + (noCopies ? "keep-max-bytes: 0" : "");
+        try (Site site = new Site(topology, outbox, batches ? 4 : 1, keyed && !unordered, folder)) {
             site.startInstances();
             if (!keyed) {
                 return play(name, site);
             }
-            try (KeyedTraffic operator = new KeyedTraffic(site)) {
+            try (KeyedTraffic operator = new KeyedTraffic(site);
+                    BrokerLosses.Operator unused = new BrokerLosses.Operator(site)) {
                 List<String> violations = play(name, site);
                 System.out.println("The operator freed " + operator.freed + " blocked keys");
                 return violations;
@@ -147,11 +171,14 @@ public final class Chaos {
 
     private List<String> play(String name, Site site) throws IOException {
         HttpSender sender = new HttpSender(site.instances);
-        Traffic traffic =
-                new Traffic(control ? new FireAndForget(site.brokerProxies.get(0)) : sender, seed, rate, !control);
+        Traffic traffic = new Traffic(
+                control ? new FireAndForget(site.brokerProxies.get(0)) : sender, seed, rate, !control, batches);
+        // A parked message gets a binding that is in no settings, and so would not be watched.
+        boolean parking = !unordered && (scenario != null || faults.stream().noneMatch(Fault::loses));
         if (keyed) {
             Random random = new Random(-seed);
-            traffic.addPublisher(sender, random, rate / 4.0, made -> KeyedTraffic.draft(made, random, !unordered));
+            traffic.addPublisher(
+                    sender, random, rate / 4.0, made -> KeyedTraffic.draft(made, random, !unordered, parking));
         }
         long start = System.nanoTime();
         Consumer<Object> progress = what -> {
@@ -183,7 +210,7 @@ public final class Chaos {
                 injector.strikes(),
                 !control);
         history.write(site.folder.resolve("history.txt"));
-        List<String> violations = report(name, history, census.repeatsFiltered());
+        List<String> violations = report(name, history, census.rarePaths());
         if (!violations.isEmpty()) {
             Files.writeString(
                     site.folder.resolve("states.txt"), String.join("\n", violations) + "\n" + census.states());
@@ -191,15 +218,20 @@ public final class Chaos {
         return violations;
     }
 
-    private static List<String> report(String name, History history, long repeatsFiltered) {
+    private static List<String> report(String name, History history, Map<String, Long> rarePaths) {
         Checker checker = new Checker(history);
         Map<String, Long> counts = checker.counts();
         System.out.println();
         counts.forEach((what, count) -> System.out.printf("%-32s %,9d%n", what, count));
-        System.out.printf("%-32s %,9d%n%n", "repeats filtered", repeatsFiltered);
+        rarePaths.forEach((what, count) -> System.out.printf("%-32s %,9d%n", what, count));
+        System.out.println();
         Recovery recovery = new Recovery(history);
         List<String> violations = Stream.concat(checker.violations().stream(), recovery.violations().stream())
-                .toList();
+                .collect(toCollection(ArrayList::new));
+        if (rarePaths.getOrDefault(Census.MISSED, 0L) > 0
+                && history.strikes().stream().noneMatch(strike -> strike.fault().loses())) {
+            violations.add("messages were missed, though no fault has lost any");
+        }
         history.strikes().stream()
                 .filter(History.Strike::fired)
                 .collect(groupingBy(History.Strike::fault, TreeMap::new, counting()))
@@ -222,14 +254,15 @@ public final class Chaos {
     }
 
     private List<Fault> faultsNamed(String names) {
-        List<Fault> fitting =
-                Stream.of(Fault.values()).filter(fault -> fault.fits(topology)).toList();
+        List<Fault> fitting = Stream.of(Fault.values())
+                .filter(fault -> fault.fits(topology) && !(noLosses && fault.loses()))
+                .toList();
         List<Fault> named = names.isEmpty()
                 ? fitting
                 : Stream.of(names.split(","))
                         .map(name -> CommandLine.choice(Fault.class, name))
                         .toList();
-        Assert.isTrue(fitting.containsAll(named), "not on this topology");
+        Assert.isTrue(fitting.containsAll(named), "not on this topology, or not with --no-losses");
         return named;
     }
 }

@@ -41,12 +41,15 @@ final class Checker {
         forbid(
                 "lost",
                 accepted.stream()
+                        .filter(post -> post.wentThroughTheOutbox() || !isFollowedBy(post, Fault::loses))
                         .map(History.Post::id)
                         .filter(id -> checksums(id).findAny().isEmpty()));
         forbid(
                 "lost to one of two queues",
                 accepted.stream()
                         .filter(History.Post::wentThroughTheOutbox)
+                        // Nobody consumes the witness, so its promise ends at the confirm.
+                        .filter(post -> !isFollowedBy(post, fault -> fault == Fault.BROKER_WIPED))
                         .filter(post ->
                                 post.queue().equals(Site.WEBHOOK_QUEUE) && post.kind() != History.Kind.UNROUTABLE)
                         .map(History.Post::id)
@@ -100,6 +103,12 @@ final class Checker {
 
     List<String> violations() {
         return violations;
+    }
+
+    /** Whether such a fault came after the post. */
+    private boolean isFollowedBy(History.Post post, Predicate<Fault> kind) {
+        return history.strikes().stream()
+                .anyMatch(strike -> strike.until() >= post.notBefore() && kind.test(strike.fault()));
     }
 
     private void forbid(String name, Stream<String> ids) {

@@ -1,5 +1,6 @@
 package dev.waybill.chaos;
 
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 
@@ -13,6 +14,12 @@ enum Fault {
     CALLERS_TRICKLE(Target.SERVICE),
     EXCHANGE_DELETED(Target.BROKER),
     BINDING_DELETED(Target.BROKER),
+    QUEUE_PURGED(Target.BROKER),
+    QUEUE_DELETED(Target.BROKER),
+    BROKER_WIPED(Target.BROKER, Topology.SINGLE, Topology.SENTINEL, Topology.REDIS_CLUSTER),
+    TTL_POLICY(Target.BROKER),
+    ONE_OF_TWO_UNBOUND(Target.BROKER),
+    MESSAGE_BORROWED(Target.BROKER),
     STRANGE_MESSAGES(Target.BROKER),
     BROKER_KILL(Target.BROKER),
     BROKER_TERM(Target.BROKER),
@@ -69,6 +76,12 @@ enum Fault {
     /** Whether it is one of those that a cluster is there for. */
     boolean needsACluster() {
         return !fits(Topology.SINGLE);
+    }
+
+    /** Whether it takes messages out of a queue that has confirmed them. */
+    boolean loses() {
+        return EnumSet.of(QUEUE_PURGED, QUEUE_DELETED, BROKER_WIPED, TTL_POLICY, ONE_OF_TWO_UNBOUND, MESSAGE_BORROWED)
+                .contains(this);
     }
 
     /** Whether it can come between a handler's effect and the record of it. No fault of the broker's can. */

@@ -3,6 +3,7 @@ package dev.waybill.chaos;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -84,13 +85,9 @@ record History(
                         Map.entry("left ", left),
                         Map.entry("waybill ", requireNonNullElse(waybills, Map.<String, Receipt>of())))
                 .flatMap(kind -> kind.getValue().entrySet().stream().map(entry -> kind.getKey() + entry));
-        Files.write(
-                file,
-                Stream.concat(
-                                Stream.of(strikes, posts, effects)
-                                        .flatMap(List::stream)
-                                        .map(Object::toString),
-                                ends)
-                        .toList());
+        try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(file))) {
+            Stream.of(strikes, posts, effects).flatMap(List::stream).forEach(out::println);
+            ends.forEach(out::println);
+        }
     }
 }

@@ -92,6 +92,8 @@ final class Injector {
             case STRANGE_MESSAGES -> strangeMessages.publish(node, random);
             case EXCHANGE_DELETED -> people.deleteExchange(node, hold);
             case BINDING_DELETED -> people.deleteBinding(node, hold);
+            case QUEUE_PURGED, QUEUE_DELETED, BROKER_WIPED, TTL_POLICY, ONE_OF_TWO_UNBOUND, MESSAGE_BORROWED ->
+                new BrokerLosses(site, people, node).cause(fault, random, hold);
             case BROKER_KILL -> around(node::kill, () -> {}, restore);
             case BROKER_TERM -> around(node::stop, () -> {}, restore);
             case BROKER_FREEZE -> around(node::freeze, hold, restore);

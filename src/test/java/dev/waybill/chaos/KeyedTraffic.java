@@ -29,14 +29,14 @@ final class KeyedTraffic implements AutoCloseable {
         operator.start();
     }
 
-    /** Some fail up to four times. With {@code blocking}, a few become dead letters or are parked, until the operator acts. */
-    static Traffic.Draft draft(int number, Random random, boolean blocking) {
+    /** Some fail up to four times. With {@code blocking}, a few become dead letters, and with {@code parking} a few are parked, until the operator acts. */
+    static Traffic.Draft draft(int number, Random random, boolean blocking, boolean parking) {
         int lot = random.nextInt(1000);
         int key = random.nextInt(KEYS);
         String id = "key%d.%d".formatted(key, number);
         String queue = key % 4 == 0 ? Site.ORDERED_WEBHOOK_QUEUE : Site.ORDERED_QUEUE;
         int fails = blocking && lot < 3 ? Handler.UNTIL_MENDED : lot < 50 ? 1 + random.nextInt(4) : 0;
-        boolean unroutable = blocking && lot > 997 && queue.equals(Site.ORDERED_QUEUE);
+        boolean unroutable = parking && lot > 997 && queue.equals(Site.ORDERED_QUEUE);
         return new Traffic.Draft(
                 id, History.Kind.GOOD, queue, unroutable ? UNBOUND + id : queue, "{\"fails\":%d}".formatted(fails), 0);
     }

@@ -10,6 +10,7 @@ import dev.waybill.servers.RabbitServer;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.util.function.ThrowingConsumer;
 
@@ -38,20 +39,29 @@ record People(Site site) {
         return administer(node, channel -> channel.exchangeDelete("waybill"), hold);
     }
 
-    /** The listener's: where a key has a second queue, the broker confirms, and the guarantees name that gap. */
+    /** The listener's, which is the only one for its key, so the broker returns the messages. */
     boolean deleteBinding(RabbitServer node, Runnable hold) {
         return administer(
                 node, channel -> channel.queueUnbind(Site.LISTENER_QUEUE, "waybill", Site.LISTENER_QUEUE), hold);
     }
 
     boolean pause(Random random, Runnable hold) {
-        String queue = "/api/queues/"
-                + List.of(Site.LISTENER_QUEUE, Site.WEBHOOK_QUEUE, Site.ORDERED_QUEUE, Site.ORDERED_WEBHOOK_QUEUE)
-                        .get(random.nextInt(4));
-        insist(api -> api.post(queue + "/pause"));
-        hold.run();
-        insist(api -> api.post(queue + "/resume"));
-        return true;
+        return whilePaused(someQueue(random), () -> {
+            hold.run();
+            return true;
+        });
+    }
+
+    static String someQueue(Random random) {
+        return List.of(Site.LISTENER_QUEUE, Site.WEBHOOK_QUEUE, Site.ORDERED_QUEUE, Site.ORDERED_WEBHOOK_QUEUE)
+                .get(random.nextInt(4));
+    }
+
+    <T> T whilePaused(String queue, Supplier<T> work) {
+        insist(api -> api.post("/api/queues/" + queue + "/pause"));
+        T result = work.get();
+        insist(api -> api.post("/api/queues/" + queue + "/resume"));
+        return result;
     }
 
     /** They all fail again, so each must end where it was. */
@@ -74,7 +84,7 @@ record People(Site site) {
     }
 
     /** Calls the instances in turn until one agrees, since other faults go on meanwhile. */
-    private Answer insist(Function<Api, Answer> call) {
+    Answer insist(Function<Api, Answer> call) {
         for (int turn = 0; turn < 1000; turn++) {
             try {
                 Answer answer = call.apply(site.instances.get(turn % Site.INSTANCES));

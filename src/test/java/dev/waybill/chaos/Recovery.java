@@ -3,8 +3,10 @@ package dev.waybill.chaos;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /**
@@ -17,6 +19,7 @@ final class Recovery {
 
     private final History history;
     private final Map<Fault, Double> longestSeconds = new EnumMap<>(Fault.class);
+    private final Map<String, long[]> sorted = new HashMap<>();
     private final List<String> violations = new ArrayList<>();
 
     Recovery(History history) {
@@ -35,29 +38,37 @@ final class Recovery {
     }
 
     private void judge(History.Strike strike) {
-        judge(strike, "confirming", history.waybills().values().stream().mapToLong(History.Receipt::confirmedAt));
+        judge(
+                strike,
+                "confirming",
+                () -> history.waybills().values().stream().mapToLong(History.Receipt::confirmedAt),
+                "");
         String queue = strike.fault() == Fault.RECEIVER_OUTAGE ? Site.WEBHOOK_QUEUE : Site.LISTENER_QUEUE;
         for (int number = 0; number < Site.INSTANCES; number++) {
             int instance = number;
             judge(
                     strike,
                     "accepting on instance " + instance,
-                    history.posts().stream()
+                    () -> history.posts().stream()
                             .filter(post -> post.instance() == instance)
-                            .mapToLong(History.Post::acceptedAt));
+                            .mapToLong(History.Post::acceptedAt),
+                    "");
             judge(
                     strike,
                     "handling on instance " + instance,
-                    history.effects().stream()
+                    () -> history.effects().stream()
                             .filter(run ->
                                     run.instance() == instance && run.queue().equals(queue))
-                            .mapToLong(History.Effect::startedAt));
+                            .mapToLong(History.Effect::startedAt),
+                    queue);
         }
     }
 
-    private void judge(History.Strike strike, String work, LongStream times) {
-        times.filter(time -> time > strike.until())
-                .min()
+    private void judge(History.Strike strike, String work, Supplier<LongStream> times, String queue) {
+        LongStream.of(sorted.computeIfAbsent(
+                        work + queue, unused -> times.get().sorted().distinct().toArray()))
+                .filter(time -> time > strike.until())
+                .findFirst()
                 .ifPresentOrElse(
                         resumed -> {
                             long millis = calmMillis(strike.until(), resumed);

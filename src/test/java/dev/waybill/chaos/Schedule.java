@@ -70,8 +70,9 @@ final class Schedule {
             List<Fault> more = new ArrayList<>(kinds);
             more.removeAll(deck);
             Collections.shuffle(more, random);
-            // Even a short run on a cluster must have those.
-            more.sort(Comparator.comparing(fault -> !fault.needsACluster()));
+            // Even a short run must have a cluster's own faults, and those that lose messages.
+            more.sort(Comparator.comparing((Fault fault) -> !fault.needsACluster())
+                    .thenComparing(fault -> !fault.loses()));
             deck.addAll(more);
         }
         List<Fault> episode = new ArrayList<>();

@@ -57,7 +57,7 @@ final class Site implements AutoCloseable {
     private static final String SETTINGS = """
             waybill:
               publish: {mode: %s, max-attempts: 8, backoff: 100ms, max-backoff: 500ms, confirm-timeout: 5s}
-              outbox: {lease: 3s, %s}
+              outbox: {lease: 3s, missing-after: 4s, %s}
               inbox: {lease: %dms}
               queues:
                 - name: listener
@@ -97,15 +97,18 @@ final class Site implements AutoCloseable {
     final WebhookReceiver receiver;
     final List<ServiceProcess> instances;
 
-    /** Null leaves the setting out. */
-    private final Integer redisReplicas;
+    /** Further settings under {@code waybill.outbox}. */
+    private final String outbox;
+
+    private final int handlersFactor;
 
     private final boolean ordered;
 
-    Site(Topology topology, Integer redisReplicas, boolean ordered, Path folder) {
+    Site(Topology topology, String outbox, int handlersFactor, boolean ordered, Path folder) {
         this.ordered = ordered;
 
-        this.redisReplicas = redisReplicas;
+        this.outbox = outbox;
+        this.handlersFactor = handlersFactor;
         this.folder = folder;
         redisCluster = switch (topology) {
             case SENTINEL -> Servers.redisSentinel();
@@ -136,9 +139,9 @@ final class Site implements AutoCloseable {
     Path writeSettings(int number, Tuning tuning) {
         String settings = SETTINGS.formatted(
                 tuning.mode(),
-                redisReplicas == null ? "" : "redis-replicas: " + redisReplicas,
+                outbox,
                 INBOX_LEASE_MILLIS,
-                tuning.concurrency(),
+                tuning.concurrency() * handlersFactor,
                 tuning.requeues(),
                 tuning.delayMillis(),
                 receiver.url(number),

@@ -35,10 +35,12 @@ final class Traffic {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Future<?>> publishers = new ArrayList<>();
     private final AtomicLong accepted = new AtomicLong();
+    private final boolean inBatches;
     private volatile long giveUpAt = Long.MAX_VALUE;
 
     /** With {@code mixed}, some messages are delayed, some unroutable and some poison. */
-    Traffic(Sender sender, long seed, int perSecond, boolean mixed) {
+    Traffic(Sender sender, long seed, int perSecond, boolean mixed, boolean inBatches) {
+        this.inBatches = inBatches;
         for (int number = 0; number < PUBLISHERS; number++) {
             String name = "p" + number;
             Random random = new Random(seed * PUBLISHERS + number);
@@ -74,7 +76,9 @@ final class Traffic {
         while (giveUpAt == Long.MAX_VALUE) {
             Clock.waitUntil(start + (long) (made * millisApart));
             List<Draft> waiting = new ArrayList<>();
-            for (int left = random.nextBoolean() ? 1 : 2 + random.nextInt(40); left > 0; left--) {
+            for (int left = inBatches ? 50 + random.nextInt(100) : random.nextBoolean() ? 1 : 2 + random.nextInt(40);
+                    left > 0;
+                    left--) {
                 waiting.add(drafts.apply(made++));
             }
             long firstTry = System.currentTimeMillis();

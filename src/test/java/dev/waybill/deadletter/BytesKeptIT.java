@@ -78,7 +78,7 @@ class BytesKeptIT {
         headers.keySet()
                 .removeIf(
                         name -> name.matches(
-                                "waybill-(queue|exchange|routing-key|attempts|generation)|x-(delivery|acquired)-count|spring_.*_correlation"));
+                                "waybill-(queue|exchange|routing-key|attempts|generation|publish)|x-(delivery|acquired)-count|spring_.*_correlation"));
         return properties.builder().headers(headers).build();
     }
 }

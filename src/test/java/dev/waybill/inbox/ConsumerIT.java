@@ -133,14 +133,7 @@ class ConsumerIT {
                         withId("typed")
                                 .builder()
                                 .headers(Map.of(
-                                        "__TypeId__",
-                                        "java.lang.Runtime",
-                                        "springBatchFormat",
-                                        "lengthHeader4",
-                                        "replyChannel",
-                                        1,
-                                        "x-death",
-                                        "no list"))
+                                        "__TypeId__", "java.lang.Runtime", "replyChannel", 1, "x-death", "no list"))
                                 .contentEncoding("no such charset")
                                 .build(),
                         OK.getBytes(UTF_8));

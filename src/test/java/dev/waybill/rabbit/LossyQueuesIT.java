@@ -15,21 +15,16 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queues that exist already, with arguments by which they drop messages. Each test has a queue of its own. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class LossyQueuesIT {
     private static final Map<String, Map<String, Object>> OWNED_ELSEWHERE = Map.of(
-            "ttl", classic("x-message-ttl", 2000),
-            "quorum-ttl", Map.of("x-queue-type", "quorum", "x-dead-letter-exchange", "7", "x-message-ttl", 2000),
-            "expires", classic("x-expires", 600_000),
-            "length", classic("x-max-length", 100),
-            "bytes", Map.of("x-queue-type", "quorum", "x-max-length-bytes", 100_000),
-            "limit", Map.of("x-queue-type", "quorum", "x-delivery-limit", 2),
-            "stream", Map.of("x-queue-type", "stream"),
-            "refusing", Map.of("x-max-length", 100, "x-overflow", "reject-publish", "x-single-active-consumer", true));
+            "ttl", classic("x-message-ttl", 1),
+            "quorum-ttl", Map.of("x-queue-type", "quorum", "x-dead-letter-exchange", "7", "x-message-ttl", 1),
+            "length", classic("x-max-length", 0),
+            "bytes", classic("x-max-length-bytes", 0));
 
     @AutoClose
     private final Rig rig = new Rig();
@@ -56,28 +51,27 @@ class LossyQueuesIT {
         service.awaitDelivery("falls-through", "handled");
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "ttl, x-message-ttl 2000",
-        "quorum-ttl, x-message-ttl 2000",
-        "expires, x-expires 600000",
-        "length, x-max-length 100",
-        "bytes, x-max-length-bytes 100000",
-        "limit, delivery-limit of 2",
-        "stream, is a stream",
-        "temporary, is auto-delete",
-        "transient, is not durable"
-    })
-    void aConsumedQueueOfAnotherOwnerGetsNothingWhileItWouldDropIt(String queue, String cause) {
-        assertHeld(queue, cause, "accept-loss");
+    @Test
+    void whatAConsumedQueueOfAnotherOwnerDropsIsMissed() {
+        for (String queue : OWNED_ELSEWHERE.keySet()) {
+            service.pause(queue);
+            service.publish(queue, queue + ".a", "1");
+            service.awaitState(queue, "confirmed");
+            eventually(() -> assertThat(rig.amqp().depth(queue)).isZero());
+            service.post("/api/queues/" + queue + "/resume").is(200);
+        }
+
+        OWNED_ELSEWHERE
+                .keySet()
+                .forEach(id -> service.awaitValue("/api/messages/" + id, "/deliveries/0/lastError/code", "missing"));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"refusing", "meant", "unconsumed"})
-    void aQueueThatDropsNothingOrWhoseLossesAreItsOwnersAffairGetsItsMessages(String queue) {
+    @ValueSource(strings = {"meant", "unconsumed"})
+    void aQueueWhoseLossesAreItsOwnersAffairGetsItsMessagesUnwatched(String queue) {
         service.publish(queue, queue + ".a", "1");
 
-        service.awaitState(queue, "confirmed");
+        assertThat(service.awaitState(queue, "confirmed").at("/notWatched")).contains("no watched queue");
         assertThat(service.get("/actuator/health").at("/components/rabbit/details/queue " + queue))
                 .isEmpty();
     }
@@ -106,17 +100,17 @@ class LossyQueuesIT {
     private Service start() {
         OWNED_ELSEWHERE.forEach(rig.amqp()::declare);
         List.of("own", "meant", "unconsumed").forEach(name -> rig.amqp().declare(name, classic("x-message-ttl", 2000)));
-        rig.amqp().run(channel -> channel.queueDeclare("temporary", true, false, true, Map.of()));
-        rig.amqp().run(channel -> channel.queueDeclare("transient", false, false, false, Map.of()));
+
         String foreign = "declare: false, retry-delays: []";
-        Stream<String> lossy = Stream.concat(OWNED_ELSEWHERE.keySet().stream(), Stream.of("temporary", "transient"))
-                .map(name -> Rig.queue(name, foreign, receiver.setting()));
+        Stream<String> lossy =
+                OWNED_ELSEWHERE.keySet().stream().map(name -> Rig.queue(name, foreign, receiver.setting()));
         Stream<String> others = Stream.of(
                 Rig.queue("own", "retry-delays: []", receiver.setting()),
                 Rig.queue("meant", foreign, "accept-loss: true", receiver.setting()),
                 Rig.queue("unconsumed", foreign));
-        return rig.startUnready("exchanges: [{name: waybill}, {name: front, alternate-exchange: waybill}]\n"
-                + Rig.queues(Stream.concat(lossy, others).toArray(String[]::new)));
+        return rig.startUnready(
+                "outbox: {missing-after: 2s}\nexchanges: [{name: waybill}, {name: front, alternate-exchange: waybill}]\n"
+                        + Rig.queues(Stream.concat(lossy, others).toArray(String[]::new)));
     }
 
     private static Map<String, Object> classic(String argument, int value) {

@@ -25,13 +25,13 @@ class PoliciesIT {
 
     @Test
     void eachHoldsWhatWouldBeDroppedUntilItIsGone() {
-        rig.amqp().declare("theirs", Map.of());
+
         String hook = rig.receiver().setting();
         String deadLetters = rig.name() + ".dead-letters";
         rig.management().policy(rig.name(), "expiring", "{\"expires\": 600000}");
         rig.management().policy(rig.name(), "dropping", "{\"overflow\": \"drop-head\"}");
         rig.management().policy(rig.name(), "harmless", "{\"message-ttl\": 600000, \"max-length\": 1000}");
-        rig.management().policy(rig.name(), "theirs", "{\"message-ttl\": 600000}");
+
         rig.management().policy(rig.name(), "work.retry.50ms", "{\"expires\": 600000}");
         rig.management().policy(rig.name(), deadLetters, "{\"message-ttl\": 1}");
         rig.management().policy(rig.name(), "accepting.retry.50ms", "{\"expires\": 600000}");
@@ -41,15 +41,12 @@ class PoliciesIT {
                         Rig.queue("accepting", "retry-delays: [50ms]", "accept-loss: true", hook),
                         Rig.queue("expiring", "retry-delays: []", hook),
                         Rig.queue("dropping", "retry-delays: []", hook),
-                        Rig.queue("harmless", "retry-delays: []", hook),
-                        Rig.queue("theirs", "retry-delays: []", "declare: false", hook)));
+                        Rig.queue("harmless", "retry-delays: []", hook)));
         Map<String, String> causes = Map.of(
                 "expiring",
                 "expires 600000",
                 "dropping",
                 "overflow drop-head",
-                "theirs",
-                "message-ttl 600000",
                 "work.retry.50ms",
                 "expires 600000",
                 deadLetters,
@@ -60,7 +57,7 @@ class PoliciesIT {
                         (queue, cause) -> assertThat(health.at("/components/rabbit/details/queue " + queue))
                                 .contains("a policy with " + cause, "out of that policy")));
 
-        List<String> held = List.of("expiring", "dropping", "theirs");
+        List<String> held = List.of("expiring", "dropping");
         held.forEach(queue -> service.publish(queue, queue + ".a", "1"));
         service.publish("retried", "work.a", FAIL);
         service.publish("rejected", "work.a", REJECT);

@@ -5,40 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.topology.LossRisk.QueueSetup;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class LossRiskTest {
-    private static final String TO_WAYBILL =
-            "queue-type=quorum dead-letter-exchange= dead-letter-routing-key=dead dead-letter-strategy=at-least-once overflow=reject-publish";
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            queue-type=classic                                          |                         |
-            max-length=5 overflow=reject-publish-dlx                    |                         |
-            max-length=5 overflow=reject-publish-dlx queue-type=quorum  |                         | x-max-length 5
-            max-length=5                                                | overflow=reject-publish |
-            max-length=5 overflow=reject-publish                        | overflow=drop-head      |
-            max-length=5 overflow=reject-publish queue-type=quorum      | overflow=drop-head      | x-max-length 5
-            message-ttl=9 dead-letter-exchange=theirs                   |                         | x-message-ttl 9
-            message-ttl=9 delivery-limit=1 TO_WAYBILL                   |                         |
-            TO_WAYBILL                                                  | expires=7               | a policy with expires 7
-            delivery-limit=-1                                           |                         |
-            delivery-limit=10                                           |                         |
-            delivery-limit=50                                           | delivery-limit=9        | delivery-limit of 9
+            queue-type=classic                                         |               | false
+            queue-type=classic                                         | message-ttl=9 | false
+            max-length=5 overflow=reject-publish-dlx                   |               | false
+            max-length=5 overflow=reject-publish-dlx queue-type=quorum |               | true
+            max-length-bytes=5                                         |               | true
+            message-ttl=9 dead-letter-exchange=theirs                  |               | true
+            expires=7                                                  |               | true
             """)
-    void aQueueOfAnotherOwnerIsJudgedByWhatIsInForce(String arguments, String policy, String cause) {
-        Optional<LossRisk> risk =
-                LossRisk.ofForeignQueue(setup(arguments.replace("TO_WAYBILL", TO_WAYBILL), policy), "dead");
-
-        if (cause == null) {
-            assertThat(risk).isEmpty();
-        } else {
-            assertThat(risk.orElseThrow().cause()).contains(cause);
-        }
+    void anAdoptedQueueIsMeantToDropOnlyByItsOwnArguments(String arguments, String policy, boolean meant) {
+        assertThat(LossRisk.isMeantToDrop(setup(arguments, policy))).isEqualTo(meant);
     }
 
     @Test
