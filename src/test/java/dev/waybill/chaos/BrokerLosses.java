@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** The faults by which a queue loses messages that it has confirmed. A pause first gives it some to lose. */
 record BrokerLosses(Site site, People people, RabbitServer node) {
-    private static final int BORROWED_MILLIS = 15_000;
+    private static final int PATIENCE_MILLIS = 15_000;
 
     /** Says whether the fault had anything to hit. */
     boolean cause(Fault fault, Random random, Runnable hold) {
@@ -71,21 +71,33 @@ record BrokerLosses(Site site, People people, RabbitServer node) {
             return false;
         }
         String letters = "/api/dead-letters?id=" + taken.getProps().getMessageId();
-        boolean missed = false;
-        for (long end = System.currentTimeMillis() + BORROWED_MILLIS;
-                !missed && System.currentTimeMillis() < end;
-                Clock.pause(200)) {
-            missed = people.insist(api -> api.get(letters)).text().contains("\"missing\"");
-        }
+        BooleanSupplier isMissed =
+                () -> people.insist(api -> api.get(letters)).text().contains("\"missing\"");
+        site.operatorWaits = true;
+        boolean missed = comesTrue(isMissed);
         amqp.run(channel -> channel.basicPublish(
                 taken.getEnvelope().getExchange(),
                 taken.getEnvelope().getRoutingKey(),
                 taken.getProps(),
                 taken.getBody()));
+        comesTrue(() -> !isMissed.getAsBoolean());
+        site.operatorWaits = false;
         return missed;
     }
 
-    /** Replays what is missing or has expired, once it has had a few seconds to come by itself. */
+    /** Other faults go on meanwhile, and may keep it from that. */
+    private static boolean comesTrue(BooleanSupplier condition) {
+        for (long end = System.currentTimeMillis() + PATIENCE_MILLIS;
+                System.currentTimeMillis() < end;
+                Clock.pause(200)) {
+            if (condition.getAsBoolean()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Replays what is missing or has expired. */
     static final class Operator implements AutoCloseable {
         private volatile boolean closed;
 
@@ -116,7 +128,7 @@ record BrokerLosses(Site site, People people, RabbitServer node) {
                             .at("/matched");
                     if (matched.equals("0")) {
                         since = until;
-                    } else if (!matched.isEmpty()) {
+                    } else if (!matched.isEmpty() && !site.operatorWaits) {
                         api.post("/api/replays", job + "}");
                     }
                 } catch (IllegalStateException serverIsDown) {

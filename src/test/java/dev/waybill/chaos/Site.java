@@ -95,6 +95,10 @@ final class Site implements AutoCloseable {
     final List<RedisServer> redisNodes;
     final TcpProxy redisProxy;
     final WebhookReceiver receiver;
+
+    /** While it is set, the operator replays nothing that is missing. */
+    volatile boolean operatorWaits;
+
     final List<ServiceProcess> instances;
 
     /** Further settings under {@code waybill.outbox}. */
