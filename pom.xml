@@ -447,6 +447,7 @@
                     <include>**/lessons/*IT.java</include>
                     <include>**/rabbit/*IT.java</include>
                     <include>**/deadletter/*IT.java</include>
+                    <include>**/NoFalseAlarmIT.java</include>
                     <include>**/ConsumerIT.java</include>
                     <include>**/DeliveryCountsIT.java</include>
                     <include>**/ForeignMessagesIT.java</include>

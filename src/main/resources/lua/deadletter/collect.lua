@@ -51,7 +51,9 @@ return forEachItem(17, function(id, stamp, digest, fingerprint, queue, generatio
   end
   redis.call('HSET', d.record, 'l:' .. queue, key)
   save(d)
-  expectNoLonger(d)
+  if not d.isGap then -- missing/judge.lua knows whether its key is to go on
+    expectNoLonger(d)
+  end
 
   local trace = redis.call('GETDEL', keys.trace(fingerprint))
   if trace then

@@ -1,7 +1,7 @@
 -- Notes how many consumers each connection of this instance has, and reads those of all instances.
 -- Arguments: for how long a connection that is no longer noted is remembered
 -- Item:      a name for the connection, its consumers, those that are cancelled and hold deliveries, its queue
--- Returns:   {{queue, consumers, cancelled, milliseconds since it was noted}, ...}
+-- Returns:   {{queue, consumers, cancelled, milliseconds since it was noted, its name}, ...}
 
 local remembered = take(1)
 forEachItem(4, function(connection, consumers, cancelled, queue)
@@ -14,7 +14,7 @@ for i = 1, #fields, 2 do
   if now - at > tonumber(remembered) then
     redis.call('HDEL', keys.consumers, fields[i])
   else
-    all[#all + 1] = { queue, consumers, cancelled, now - at }
+    all[#all + 1] = { queue, consumers, cancelled, now - at, fields[i] }
   end
 end
 return all

@@ -36,6 +36,7 @@ end
 local function makeLetter(d, key, keyTerm, idTerm)
   local exchange, routingKey, type = unpack(redis.call('HMGET', d.record, 'exchange', 'key', 'type'))
   memoryLeft = memoryLeft - LETTER_BYTES
+  removeLetter(key) -- one whose replay was sent, and never recorded
   addLetter(key, d, 0, 'id', d.id, 'key', routingKey, 'generation', d.generation, 'error', error,
     'exchange', exchange, 'type', type or '', 'queueTerm', queueTerm, 'keyTerm', keyTerm, 'idTerm', idTerm,
     'copy', position(d.copy, d.id), 'stamp', redis.call('HGET', d.record, 'stamp'), 'accepted', d.accepted)

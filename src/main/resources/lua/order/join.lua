@@ -29,9 +29,8 @@ local function join(id, stamp, digest, fingerprint, queue, line, orderingKey, ex
 
   -- The entry comes last, since it is what makes the next try say 'known'.
   local place = redis.call('HGET', d.record, 'place')
-  local gapsPlace = d.isGap and place or ''
-  enterLine(fingerprint, line, queue, gapsPlace)
-  addEntry(fingerprint, queue, size, 'place', gapsPlace, 'id', id, 'stamp', stamp, 'digest', digest, 'line', line,
+  enterLine(fingerprint, line, queue, d.isGap and place)
+  addEntry(fingerprint, queue, size, 'place', (d.isGap or generation == '0') and place or '', 'id', id, 'stamp', stamp, 'digest', digest, 'line', line,
     'orderingKey', orderingKey, 'exchange', exchange, 'shownId', shownId, 'record', d.record:sub(#prefix + 1),
     'isCopy', isCopy, 'redelivered', redelivered, 'attempts', attempts, 'generation', generation, 'message', message)
   noteArrival(d)

@@ -14,4 +14,7 @@ shrink(dropOldestCopy, (copied or 0) - maxCopied)
 giveWay(HEADROOM - memoryLeft)
 repeat until not dropOldestKept(now - keptFor)
 repeat until not dropOldestCopy(now - retention - LONGEST_WAIT)
+if copied and copied ~= '0' and redis.call('EXISTS', keys.copies, keys.missing) == 0 then
+  redis.call('HSET', keys.meta, 'copyBytes', 0) -- a copy that someone else has deleted was never counted off
+end
 return { drops >= MOST_DROPS and 1 or 0 }

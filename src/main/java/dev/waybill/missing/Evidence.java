@@ -25,12 +25,17 @@ final class Evidence {
      *
      * @param cancelled those that the broker may still count, since they hold deliveries
      * @param silent those of connections that are no longer reported, which the broker may not have missed yet
+     * @param connections changes whenever one comes or goes
      */
-    record Ours(long active, long cancelled, long silent) {
-        static final Ours NONE = new Ours(0, 0, 0);
+    record Ours(long active, long cancelled, long silent, int connections) {
+        static final Ours NONE = new Ours(0, 0, 0, 0);
 
         Ours plus(Ours other) {
-            return new Ours(active + other.active, cancelled + other.cancelled, silent + other.silent);
+            return new Ours(
+                    active + other.active,
+                    cancelled + other.cancelled,
+                    silent + other.silent,
+                    connections + other.connections);
         }
     }
 
@@ -53,7 +58,9 @@ final class Evidence {
 
     private final long missingAfter;
     private final Deque<Suspicion> suspicions = new ArrayDeque<>();
+    private long lookedAt;
     private long clearAt;
+    private int connections;
     private long crowdedSince = Long.MAX_VALUE;
     private boolean shared;
 
@@ -70,16 +77,21 @@ final class Evidence {
         boolean tooMany = look.consumers() > ours.active() + ours.cancelled() + ours.silent();
         // Once more after the other consumer has gone, for what it took since the last look.
         boolean wasShared = shared;
-        crowdedSince = tooMany ? Math.min(crowdedSince, look.at()) : Long.MAX_VALUE;
+        crowdedSince = !tooMany
+                ? Long.MAX_VALUE
+                : look.at() - lookedAt > LONGEST_BLUR ? look.at() : Math.min(crowdedSince, look.at());
+        lookedAt = look.at();
         shared = tooMany && look.at() - crowdedSince >= SHARED_AFTER;
         if (shared || wasShared) {
             suspicions.clear();
             return new Gone(allBefore(look), true);
         }
 
-        if (look.at() - clearAt > LONGEST_BLUR) {
+        // What a connection held is back in the queue once it has gone.
+        if (look.at() - clearAt > LONGEST_BLUR || ours.connections() != connections) {
             suspicions.clear();
         }
+        connections = ours.connections();
         Map<String, Long> gone = Map.of();
         if (ours.active() > 0
                 && look.consumers() >= ours.active()

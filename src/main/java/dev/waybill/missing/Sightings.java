@@ -70,8 +70,9 @@ final class Sightings implements DeliveryMover.Moves {
             byQueue.merge(
                     row.get(0).text(),
                     row.get(3).number() <= FRESH_MILLIS
-                            ? new Evidence.Ours(active, cancelled, 0)
-                            : new Evidence.Ours(0, 0, active + cancelled),
+                            ? new Evidence.Ours(
+                                    active, cancelled, 0, row.get(4).text().hashCode())
+                            : new Evidence.Ours(0, 0, active + cancelled, 0),
                     Evidence.Ours::plus);
         }
         return byQueue;

@@ -25,11 +25,11 @@ public final class Bench {
               --only PARTS  some of publish, latency, consume, order, teams, large, modes, backlog, database, sends,
                             start; with commas
               --jar PATH    measures this jar, such as an earlier release's, in the place of target/waybill.jar
-              --beside JAR  in the place of the parts, this jar and the measured one take turns at the main trials
+              --beside JAR  this jar and the measured one take turns at the main trials of publish, latency and consume
               --profile     records Waybill's main instance with JFR, to target/bench/waybill.jfr
             """;
 
-    private enum Part {
+    enum Part {
         PUBLISH,
         LATENCY,
         CONSUME,
@@ -79,7 +79,7 @@ public final class Bench {
         });
         try (Stage stage = new Stage(folder, options.get("--jar", "target/waybill.jar", Path::of))) {
             if (options.has("--beside")) {
-                Comparison.run(stage, options.get("--beside", "", Path::of), options.has("--quick") ? 1 : 4);
+                Comparison.run(stage, options.get("--beside", "", Path::of), parts, options.has("--quick") ? 1 : 4);
                 return;
             }
             Bench bench = new Bench(stage, options.has("--quick"));
@@ -141,7 +141,7 @@ public final class Bench {
                 steadyAndMeasure(
                         () -> consuming.plainListener(peer),
                         () -> consuming.inbox(main),
-                        () -> consuming.wholeWay(main));
+                        () -> consuming.wholeWayAndItsMemory(main));
             }
             if (parts.contains(Part.LARGE)) {
                 int bytes = 100 * Publishing.KIB;

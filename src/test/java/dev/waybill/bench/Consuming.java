@@ -41,18 +41,28 @@ final class Consuming {
     }
 
     void wholeWay(Api waybill) {
-        int count = figures.countFor(Report.WHOLE_WAY);
-        double before = waybill.metric("waybill_handled_total");
+        postAndAwaitHandled(waybill);
+        stage.clear();
+    }
+
+    void wholeWayAndItsMemory(Api waybill) {
         double memory = stage.redis.info("used_memory");
+        int count = postAndAwaitHandled(waybill);
+        // Redis gives its clients' buffers back within seconds, and they are not the messages' cost.
+        steadily(ofSeconds(3), () -> assertThat(stage.amqp.depth("work")).isZero());
+        figures.note(Report.MEMORY, (stage.redis.info("used_memory") - memory) / count);
+        stage.clear();
+    }
+
+    private int postAndAwaitHandled(Api waybill) {
+        int count = Math.max(5000, figures.countFor(Report.WHOLE_WAY));
+        double before = waybill.metric("waybill_handled_total");
         long start = System.nanoTime();
         Publishing.post(waybill, "work", count);
         Stage.until(() -> stage.pendingIn("waybill") == 0 && stage.amqp.depth("work") == 0);
         awaitHandled(waybill, before + count);
         figures.note(Report.WHOLE_WAY, count * 1e9 / (System.nanoTime() - start));
-        // Redis gives its clients' buffers back within seconds, and they are not the messages' cost.
-        steadily(ofSeconds(3), () -> assertThat(stage.amqp.depth("work")).isZero());
-        figures.note(Report.MEMORY, (stage.redis.info("used_memory") - memory) / count);
-        stage.clear();
+        return count;
     }
 
     /** Timed from when the queue first shrinks, so that the consumer's start does not count. */

@@ -80,11 +80,14 @@ final class Checker {
         if (!history.left().isEmpty()) {
             violations.add("left on the broker: " + history.left());
         }
+        requireARealRun(accepted.size());
+    }
+
+    private void requireARealRun(int accepted) {
         long fired = history.strikes().stream().filter(History.Strike::fired).count();
         counts.put("faults", fired);
-        if (accepted.size() < LEAST_ACCEPTED) {
-            violations.add(
-                    "too little traffic: %d accepted, of at least %d".formatted(accepted.size(), LEAST_ACCEPTED));
+        if (accepted < LEAST_ACCEPTED) {
+            violations.add("too little traffic: %d accepted, of at least %d".formatted(accepted, LEAST_ACCEPTED));
         }
         // One fault can leave another nothing to hit, but not most of the time.
         if (fired == 0 || 3 * fired < 2L * history.strikes().size()) {

@@ -10,7 +10,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class EvidenceTest {
-    private static final Evidence.Ours FOUR = new Evidence.Ours(4, 0, 0);
+    private static final Evidence.Ours FOUR = new Evidence.Ours(4, 0, 0, 1);
 
     private final Evidence evidence = new Evidence(ofSeconds(10));
     private long now = 1_000_000;
@@ -29,11 +29,25 @@ class EvidenceTest {
     @Test
     void aPauseAFrozenInstanceAndAQueueWithNoLeaderAreNoEvidenceAndBeginTheWaitAnew() {
         for (Map.Entry<Integer, Evidence.Ours> unclear : List.of(
-                Map.entry(0, Evidence.Ours.NONE), Map.entry(8, new Evidence.Ours(4, 0, 4)), Map.entry(0, FOUR))) {
+                Map.entry(0, Evidence.Ours.NONE), Map.entry(8, new Evidence.Ours(4, 0, 4, 1)), Map.entry(0, FOUR))) {
             assertThat(looks(10, 0, 4, FOUR)).allMatch(gone -> gone.before().isEmpty());
             assertThat(looks(600, 0, unclear.getKey(), unclear.getValue()))
                     .allMatch(gone -> gone.before().isEmpty());
         }
+    }
+
+    @Test
+    void aNewConnectionBeginsTheWaitAnewSinceWhatTheOldOneHeldIsBackInTheQueue() {
+        looks(10, 0, 4, FOUR);
+        assertThat(looks(20, 250, 4, new Evidence.Ours(4, 0, 4, 2)))
+                .allMatch(gone -> gone.before().getOrDefault("lane", 7L) == 7);
+    }
+
+    @Test
+    void oneConsumerTooManyOnEitherSideOfAnOutageIsNotAnotherConsumer() {
+        looks(1, 0, 5, FOUR);
+        now += 60_000;
+        assertThat(looks(1, 0, 5, FOUR)).noneMatch(Evidence.Gone::shared);
     }
 
     @Test
