@@ -65,6 +65,8 @@ class RecordsIT {
     void messagesOfOtherPublishersWaitWhenRedisHasNoRoomForTheirRecords() {
         RedisServer redis = rig.use(Servers.redis());
         Service service = rig.listening().start(Rig.work("retry-delays: []"));
+        // So that the fifth which stays free is more than the scripts and the clients' buffers take.
+        redis.call("SET", "ballast", "x".repeat(4 << 20));
         long limit = (redis.usedMemory() + 300_000) * 5 / 4;
         redis.call("CONFIG", "SET", "maxmemory", limit);
         List<String> ids = ids("foreign", 6000);

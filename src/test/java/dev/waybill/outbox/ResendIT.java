@@ -167,6 +167,7 @@ class ResendIT {
 
         service.delete("/api/messages/parked").is(204);
         service.delete("/api/dead-letters/" + key).is(204);
-        eventually(() -> assertThat(rig.keys()).allMatch(left -> left.matches("meta|reports|instances|t:\\d+")));
+        eventually(() -> assertThat(rig.keys())
+                .allMatch(left -> left.matches("meta|reports|instances|routes|consumers|reached:.*|t:\\d+")));
     }
 }

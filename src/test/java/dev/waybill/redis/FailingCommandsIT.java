@@ -142,7 +142,7 @@ class FailingCommandsIT {
     }
 
     private static Set<String> commandsOfTheScripts() throws IOException {
-        Pattern call = Pattern.compile("'(?!AFTER|LIMIT|PX|WITHSCORES)([A-Z]+)'");
+        Pattern call = Pattern.compile("'(?!AFTER|BEFORE|LIMIT|PX|WITHSCORES)([A-Z]+)'");
         try (Stream<Path> files = Files.walk(Path.of("src/main/resources/lua"))) {
             Set<String> commands = files.filter(Files::isRegularFile)
                     .flatMap(file -> call.matcher(Unchecked.call(() -> Files.readString(file)))
