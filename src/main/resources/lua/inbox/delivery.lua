@@ -92,11 +92,14 @@ local function save(d, ...)
   local lease = d.owner ~= '' and string.format(' %s %s %d', d.mark, d.owner, d.expires)
     or d.mark ~= '' and ' ' .. d.mark or ''
   local text = string.format('%s %d %d%s', d.state, d.attempts, d.generation, lease)
-  redis.call('HSET', d.record, 'd:' .. d.queue, text, ...)
   endAlarm(d)
   if d.lane and ENDED[d.state] then
     stopWatching(d)
-  elseif d.isGap then
+    redis.call('HSET', d.record, 'd:' .. d.queue, text, 'watch', d.watch, ...)
+  else
+    redis.call('HSET', d.record, 'd:' .. d.queue, text, ...)
+  end
+  if d.isGap then
     showGap(d.line, d.queue)
   end
   retain(d, not ENDED[d.state])

@@ -16,15 +16,15 @@ local queue, queueTerm, lane, before, collecting, skips, error, excuse = take(8)
 local function explain(d, fingerprint)
   local retryAt = d.state == 'delayed' and tonumber(redis.call('HGET', d.record, 'n:' .. queue)) or 0
   if ENDED[d.state] then
-    stopWatching(d)
+    save(d)
   elseif redis.call('EXISTS', keys.waiting(fingerprint)) == 1 then
     fillGap(d)
     expectNoLonger(d)
   elseif redis.call('HEXISTS', d.record, 'l:' .. queue) == 1 then
     expectNoLonger(d)
   elseif excuse ~= '' then
-    redis.call('HSET', d.record, 'unwatched', excuse)
     stopWatching(d)
+    redis.call('HSET', d.record, 'watch', d.watch, 'unwatched', excuse)
   elseif (d.owner ~= '' and d.expires > now) or retryAt >= tonumber(before) or (d.state == 'dead' and collecting == '1') then
     expect(d, math.max(now, retryAt))
   else

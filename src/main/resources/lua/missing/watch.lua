@@ -9,18 +9,30 @@ local function countCopyBytes(change)
   gathered.copyBytes[4] = gathered.copyBytes[4] + change
 end
 
--- Gives a delivery its `lane` if its queue is watched, and `isGap` if its key's later messages wait for it.
-local function readWatch(d)
-  for lane, tag, kind in (d.watch or ''):gmatch(TOKEN) do
-    if tag == tagOf(d.queue) then
-      d.lane, d.tag, d.isGap, d.id = lane, tag, kind == 'o' and d.line, d.record:sub(#keys.record('') + 1)
+-- A queue's token among a message's, and the others. Most messages of a call have the same.
+local parsed = {}
+local function parse(watch, queue)
+  if not parsed[watch] or parsed[watch].queue ~= queue then
+    local token = { queue = queue, others = '' }
+    for lane, tag, kind in watch:gmatch(TOKEN) do
+      if tag == tagOf(queue) then
+        token.lane, token.tag, token.kind = lane, tag, kind
+      else
+        token.others = token.others .. lane .. kind
+      end
     end
+    parsed[watch] = token
   end
+  return parsed[watch]
 end
 
-local function replaceToken(d, token)
-  d.watch = d.watch:gsub(TOKEN, function(lane) return lane == d.lane and token end)
-  redis.call('HSET', d.record, 'watch', d.watch)
+-- Gives a delivery its `lane` if its queue is watched, and `isGap` if its key's later messages wait for it.
+local ID_STARTS = #keys.record('') + 1
+local function readWatch(d)
+  local token = d.watch and parse(d.watch, d.queue)
+  if token and token.lane then
+    d.lane, d.tag, d.isGap, d.id = token.lane, token.tag, token.kind == 'o' and d.line, d.record:sub(ID_STARTS)
+  end
 end
 
 -- The queue has it from this time on.
@@ -46,32 +58,33 @@ end
 
 local function noteArrival(d)
   if d.lane then
-    gathered[d.lane] = { 'HSET', keys.reached(d.tag), d.lane, d.accepted }
+    gathered[d.lane] = gathered[d.lane] or { 'HSET', keys.reached(d.tag), d.lane }
+    gathered[d.lane][4] = d.accepted
   end
 end
 
 -- Lets the later messages of its key go on.
 local function fillGap(d)
   if d.isGap then
-    replaceToken(d, d.lane .. 'p')
+    d.watch = parse(d.watch, d.queue).others .. d.lane .. 'p'
+    redis.call('HSET', d.record, 'watch', d.watch)
     closeGap(d.line, d.queue, d.id)
     d.isGap = false
   end
 end
 
--- The copy goes with the last queue.
+-- The copy goes with the last queue. The caller stores `watch`; once that is empty, `copy` means nothing.
 local function stopWatching(d)
   fillGap(d)
   expectNoLonger(d)
-  replaceToken(d, '')
-  d.lane = nil
+  d.watch, d.lane = parse(d.watch, d.queue).others, nil
   if d.watch == '' and d.copy then
     local member = position(d.copy, d.id)
-    countCopyBytes(0 - redis.call('STRLEN', keys.keptMessage(member)) - KEPT_OVERHEAD)
-    redis.call('HDEL', d.record, 'copy')
+    local key = keys.keptMessage(member)
+    countCopyBytes(0 - redis.call('STRLEN', key) - KEPT_OVERHEAD)
     gather('ZREM', keys.copies, member)
     if not (d.kept and redis.call('ZSCORE', keys.confirmed, member)) then
-      gather('DEL', nil, keys.keptMessage(member))
+      gather('DEL', nil, key)
     end
   end
 end

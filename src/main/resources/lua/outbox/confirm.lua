@@ -48,7 +48,6 @@ local function keepCopy(id, size, watch, line)
     roomForCopies = roomForCopies - size
     countCopyBytes(size)
     gather('ZADD', keys.copies, '0', position(nowText, id))
-    redis.call('HSET', keys.record(id), 'copy', nowText)
   end
   return fits
 end
@@ -67,7 +66,8 @@ local results = forEachItem(3, function(id, stamp, rebuildsAtLease)
   freed = freed + length
   local isWatched = watch and watch ~= ''
   local isKept = length > 0 and keepPayload(id, length + KEPT_OVERHEAD)
-  if (isWatched and keepCopy(id, length + KEPT_OVERHEAD, watch, line)) or isKept then
+  local isCopied = isWatched and keepCopy(id, length + KEPT_OVERHEAD, watch, line)
+  if isCopied or isKept then
     redis.call('RENAME', keys.message(id), keys.keptMessage(position(nowText, id)))
   else
     gather('DEL', nil, keys.message(id))
@@ -75,8 +75,12 @@ local results = forEachItem(3, function(id, stamp, rebuildsAtLease)
   gather('ZREM', keys[state], position(since, id))
   gather('ZREM', keys.due, id)
   redis.call('HDEL', record, 'since', 'owner', 'next', 'held')
-  redis.call('HSET', record, 'state', 'confirmed', 'attempts', string.format('%d', attempts),
-    eventFields(record, events, event('confirmed', attempts)))
+  local fields = { 'state', 'confirmed', 'attempts', string.format('%d', attempts),
+    eventFields(record, events, event('confirmed', attempts)) }
+  if isCopied then
+    fields[#fields + 1], fields[#fields + 2] = 'copy', nowText
+  end
+  redis.call('HSET', record, unpack(fields))
   if line then
     leaveSendLine(line, id)
   end

@@ -10,14 +10,14 @@ local function take(n)
   return unpack(ARGV, nextArgument - n, nextArgument - 1)
 end
 
-local gathered = {}
+local gathered, byKey = {}, {}
 
 -- Adds to a command that is sent once, after the last item. A command costs more than its arguments do.
 local function gather(command, key, first, second)
-  local call = gathered[command .. (key or '')]
-  if not call then
-    call = { command, key }
-    gathered[command .. (key or '')] = call
+  local call = byKey[key or command]
+  if not call or call[1] ~= command then
+    call = gathered[command .. (key or '')] or { command, key }
+    gathered[command .. (key or '')], byKey[key or command] = call, call
   end
   call[#call + 1] = first
   call[#call + 1] = second
@@ -27,7 +27,7 @@ local function sendGathered()
   for _, call in pairs(gathered) do
     redis.call(unpack(call))
   end
-  gathered = {}
+  gathered, byKey = {}, {}
 end
 
 -- Calls move with each further n arguments, and returns its results in order. An item that fails, as on a record that

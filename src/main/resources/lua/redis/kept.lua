@@ -23,7 +23,8 @@ end
 local function dropOldestKept(before)
   local member, size = takeOldest(keys.confirmed, 'keptBytes', before)
   if member then
-    local isCopy = redis.call('HGET', keys.record(member:sub(15)), 'copy') == member:sub(1, 13)
+    local copy, watch = unpack(redis.call('HMGET', keys.record(member:sub(15)), 'copy', 'watch'))
+    local isCopy = copy == member:sub(1, 13) and watch ~= ''
     return size, isCopy and 0 or size * redis.call('DEL', keys.keptMessage(member))
   end
 end
