@@ -33,7 +33,7 @@ public final class Chaos {
             """
             Usage: scripts/chaos [options]
               --seed N            picks the messages and the faults (default 1)
-              --duration TIME     how long faults are started for (default 90s)
+              --duration TIME     how long faults are started for (default 90s), or until each loss has come once
               --faults NAMES      only these, with commas: %s
               --topology NAME     single (default), rabbit-cluster, sentinel or redis-cluster
               --redis-replicas N  Waybill's setting (default: not set)

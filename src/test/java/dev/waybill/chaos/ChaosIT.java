@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** Half a minute of {@code scripts/chaos}. */
+/** A short run of {@code scripts/chaos}. */
 @Isolated
 @Tag("chaos")
 class ChaosIT {

@@ -26,8 +26,9 @@ final class Schedule {
     void play(Injector injector, Duration duration) {
         long end = System.currentTimeMillis() + duration.toMillis();
         Clock.pause(CALM_MILLIS);
-        List<Fault> owed =
-                new ArrayList<>(kinds.stream().filter(Fault::needsACluster).toList());
+        List<Fault> owed = new ArrayList<>(kinds.stream()
+                .filter(fault -> fault.needsACluster() || fault.loses())
+                .toList());
         // An instance can take long to start on a busy machine, so other faults go on meanwhile.
         CompletableFuture<?> onService = CompletableFuture.completedFuture(null);
         while (System.currentTimeMillis() < end || !owed.isEmpty()) {
