@@ -10,7 +10,7 @@ import java.util.Map;
  * Decides, from one look at a queue after another, which of its messages have left it. A queue is first in, first out
  * within a lane, which is one priority. So a message has left once one that was accepted after its confirm has arrived,
  * or once the queue was empty. It may then still be on its way or held by a lost node, and gets {@code missing-after} to
- * turn up. All of that counts only while the broker's consumers are exactly those of Waybill's running instances.
+ * turn up. All of that counts only while the broker's consumers can only be those of Waybill's running instances.
  */
 final class Evidence {
 
@@ -93,9 +93,8 @@ final class Evidence {
         }
         connections = ours.connections();
         Map<String, Long> gone = Map.of();
-        if (ours.active() > 0
-                && look.consumers() >= ours.active()
-                && look.consumers() <= ours.active() + ours.cancelled()) {
+        // Of the consumers of a quorum queue with a single active one, the broker may count only that.
+        if (ours.active() > 0 && look.consumers() > 0 && look.consumers() <= ours.active() + ours.cancelled()) {
             clearAt = look.at();
             suspicions.add(new Suspicion(look.at(), look.ready() == 0 ? allBefore(look) : look.reached()));
             while (look.at() - suspicions.element().at() >= missingAfter) {

@@ -145,7 +145,10 @@ class MissingIT {
 
     @Test
     void noneOfItsKeyPassesAMissingMessageWhateverTheOrderOfTheReplays() {
-        Losing losing = start("outbox: {missing-after: 3s, partitions: 3}\n" + Rig.work("ordered: true"));
+        String settings = "outbox: {missing-after: 3s, partitions: 3}\n" + Rig.work("ordered: true");
+        Losing losing = start(settings);
+        // Its consumer stands by, and the broker may not count it.
+        rig.start(settings);
         Service service = losing.service();
         service.pause("work");
         ids("k", 4).forEach(id -> publishKeyed(service, id, "k"));
