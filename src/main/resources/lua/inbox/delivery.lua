@@ -8,7 +8,7 @@
 --          missing: it is dead or discarded because its queue no longer had it
 
 -- include: missing/watch
--- include: deadletter/stored
+-- include: missing/false-alarm
 
 local FINISHED = { handled = true, discarded = true }
 local ENDED = { handled = true, discarded = true, rejected = true, lost = true }
@@ -68,25 +68,6 @@ local function retain(d, open)
   d.wasOpen = open
 end
 
--- Whatever has become of a message that was thought to be gone, that is no longer so.
-local function endAlarm(d)
-  if d.missingLetter and not (d.state == 'dead' and d.mark == 'missing') then
-    if redis.call('HEXISTS', keys.letter(d.missingLetter), 'copy') == 1 then
-      redis.call('HDEL', d.record, 'l:' .. d.queue)
-      local owner, job = unpack(redis.call('HMGET', keys.letter(d.missingLetter), 'owner', 'job'))
-      countFor(owner and job, 'done')
-      removeLetter(d.missingLetter)
-    end
-    d.missingLetter = nil
-    expect(d, nowText)
-  elseif d.wasLost and d.state ~= 'lost' then
-    d.wasLost = false
-    if redis.call('EXISTS', keys.lost(tagOf(d.queue))) == 1 then
-      redis.call('HINCRBY', keys.lost(tagOf(d.queue)), 'count', -1)
-    end
-  end
-end
-
 -- Further arguments are further fields of the record, with their values.
 local function save(d, ...)
   local lease = d.owner ~= '' and string.format(' %s %s %d', d.mark, d.owner, d.expires)
@@ -117,21 +98,4 @@ local function enterGeneration(d, generation)
     redis.call('HDEL', d.record, 'l:' .. d.queue)
     addEvent(d.record, 'replayed', false, d.queue)
   end
-end
-
--- Whether this is the very message that was thought to be gone, and not its replay.
-local function isFalseAlarm(d, generation)
-  return (d.mark == 'missing' or d.state == 'lost') and tonumber(generation) <= d.generation
-end
-
--- If so, it is to be handled, even after a discard. The next save takes its dead letter away.
-local function withdrawFalseAlarm(d, generation, count)
-  if not isFalseAlarm(d, generation) then
-    return false
-  end
-  d.state, d.mark = 'new', ''
-  redis.call('HDEL', d.record, 'e:' .. d.queue)
-  addEvent(d.record, 'found', false, d.queue)
-  count('found')
-  return true
 end

@@ -23,7 +23,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -84,6 +83,10 @@ public final class Subscription implements DeliverySource {
     private @Nullable Connection connection;
     private @Nullable DeliveryReceiver receiver;
     private List<String> consumerTags = List.of();
+
+    /** The name of the last connection whose end the broker has answered, so that it is known to count none of its consumers. */
+    private @Nullable String lastClosed;
+
     private long retryAt = System.nanoTime();
 
     /** Over all the consumers; 0 while there are none. */
@@ -187,8 +190,13 @@ public final class Subscription implements DeliverySource {
 
     @Override
     public synchronized void close() {
-        if (connection != null) {
-            connection.abort(500);
+        try {
+            if (connection != null) {
+                connection.close(500);
+                lastClosed = receiver == null ? lastClosed : receiver.name;
+            }
+        } catch (IOException | ShutdownSignalException unanswered) {
+            // The socket is closed all the same, and the broker finds out by itself.
         }
         connection = null;
         receiver = null;
@@ -201,9 +209,13 @@ public final class Subscription implements DeliverySource {
         return held.count();
     }
 
-    synchronized Optional<Presence> presence() {
+    synchronized List<Presence> presences() {
+        List<Presence> known = new ArrayList<>();
+        if (lastClosed != null) {
+            known.add(new Presence(queue, lastClosed, 0, 0, List.of()));
+        }
         if (receiver == null || !receiver.getChannel().isOpen()) {
-            return Optional.empty();
+            return known;
         }
         List<Unacked> unacked = List.copyOf(receiver.unacked.values());
         long cancelled = unacked.stream()
@@ -211,7 +223,8 @@ public final class Subscription implements DeliverySource {
                 .distinct()
                 .filter(tag -> !consumerTags.contains(tag))
                 .count();
-        return Optional.of(new Presence(queue, receiver.name, consumerTags.size(), cancelled, unacked));
+        known.add(new Presence(queue, receiver.name, consumerTags.size(), cancelled, unacked));
+        return known;
     }
 
     /** The bytes that it may hold. */

@@ -69,10 +69,10 @@ public final class Subscriptions {
         return subscription;
     }
 
-    /** One for each queue that this instance has a connection to. */
+    /** For each queue, its open connection and the last that was closed. */
     public List<Subscription.Presence> presences() {
         return byQueue.values().stream()
-                .flatMap(subscription -> subscription.presence().stream())
+                .flatMap(subscription -> subscription.presences().stream())
                 .toList();
     }
 

@@ -18,10 +18,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.annotation.Scheduled;
 
 /** Tells all instances what only this one knows: its consumers, the deliveries that it holds for long, and those that it has moved. */
-final class Sightings implements DeliveryMover.Moves {
+final class Sightings implements DeliveryMover.Moves, SmartLifecycle {
 
     private static final Script CONSUMERS = Script.named("missing/consumers");
 
@@ -42,6 +43,7 @@ final class Sightings implements DeliveryMover.Moves {
     private final Duration interval;
     private final Map<Seen, Duration> unwritten = new ConcurrentHashMap<>();
     private long heldNotedAt = System.nanoTime();
+    private volatile boolean running;
 
     Sightings(Store store, Subscriptions subscriptions, OutboxSettings settings) {
         this.store = store;
@@ -76,6 +78,35 @@ final class Sightings implements DeliveryMover.Moves {
                     Evidence.Ours::plus);
         }
         return byQueue;
+    }
+
+    /** The consumers have ended by now. Others would otherwise take as many of a stranger's for this instance's, until they are forgotten. */
+    @Override
+    public void stop() {
+        running = false;
+        try {
+            if (!subscriptions.presences().isEmpty()) {
+                consumers();
+            }
+        } catch (Refusal redisIsAway) {
+            // The same as after a crash.
+        }
+    }
+
+    @Override
+    public void start() {
+        running = true;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** It stops after the consumers, and before Redis's connection. */
+    @Override
+    public int getPhase() {
+        return 200;
     }
 
     /** What is held may go back to the queue at any time, and so counts as seen until well after the next note. */

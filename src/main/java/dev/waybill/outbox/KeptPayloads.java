@@ -25,7 +25,7 @@ record KeptPayloads(Store store, PayloadSettings settings, OutboxSettings outbox
                             FORGET,
                             settings.payloadRetention().toMillis(),
                             settings.share(store.partitions()),
-                            outbox.keepMaxBytes().toBytes() / store.partitions().count())
+                            outbox.copyShare(store.partitions()))
                     .stream()
                     .anyMatch(partition -> partition.get(0).number() == 1);
         }

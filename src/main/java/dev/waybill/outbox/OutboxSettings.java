@@ -1,6 +1,7 @@
 package dev.waybill.outbox;
 
 import dev.waybill.message.Require;
+import dev.waybill.redis.Partitions;
 import java.time.Duration;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -29,5 +30,10 @@ public record OutboxSettings(
         Require.atLeast("waybill.outbox.max-messages", maxMessages, 1);
         Require.atLeast("waybill.outbox.max-bytes", maxBytes.toBytes(), 1);
         Require.between("waybill.outbox.lease", lease, Duration.ofMillis(500), Duration.ofHours(1));
+    }
+
+    /** The bytes of copies that one partition may keep. */
+    long copyShare(Partitions partitions) {
+        return keepMaxBytes.toBytes() / partitions.count();
     }
 }

@@ -140,7 +140,7 @@ public final class OutboxStore {
         this.confirms = redis.group(
                 Script.named("outbox/confirm"),
                 payloads.share(redis.partitions()),
-                settings.keepMaxBytes().toBytes() / redis.partitions().count());
+                settings.copyShare(redis.partitions()));
         this.failures = redis.group(Script.named("outbox/fail"));
         this.releases = redis.group(Script.named("outbox/release"));
         this.returns = redis.group(Script.named("outbox/returned"));

@@ -34,7 +34,10 @@ import org.springframework.util.function.SingletonSupplier;
 public final class ApplicationTopology {
 
     private record Declared(
-            Map<String, Exchange> exchanges, Map<String, List<Binding>> bindings, Set<String> lastingQueues) {}
+            Map<String, Exchange> exchanges,
+            Map<String, List<Route>> routes,
+            List<Route> declaredRoutes,
+            Set<String> lastingQueues) {}
 
     private final ListableBeanFactory beans;
     private final BrokerConnector broker;
@@ -84,10 +87,7 @@ public final class ApplicationTopology {
     Stream<Route> routesTo(String queue) {
         return !reliedOn
                 ? Stream.empty()
-                : declared.get().bindings().values().stream()
-                        .flatMap(List::stream)
-                        .filter(Binding::shouldDeclare)
-                        .map(this::routeOf)
+                : declared.get().declaredRoutes().stream()
                         .filter(route -> !route.toQueue() || route.destination().equals(queue));
     }
 
@@ -141,15 +141,14 @@ public final class ApplicationTopology {
         if (!passed.add(name)) {
             return;
         }
-        List<Binding> matching = declared.get().bindings().getOrDefault(name, List.of()).stream()
-                .filter(binding -> routeOf(binding).matches(routingKey, headers))
+        List<Route> matching = declared.get().routes().getOrDefault(name, List.of()).stream()
+                .filter(route -> route.matches(routingKey, headers))
                 .toList();
-        for (Binding binding : matching) {
-            String destination = String.valueOf(binding.getDestination());
-            if (binding.isDestinationQueue()) {
-                queues.add(destination);
+        for (Route route : matching) {
+            if (route.toQueue()) {
+                queues.add(route.destination());
             } else {
-                follow(destination, routingKey, headers, passed, queues);
+                follow(route.destination(), routingKey, headers, passed, queues);
             }
         }
         if (matching.isEmpty()
@@ -160,9 +159,9 @@ public final class ApplicationTopology {
     }
 
     /** An equal key matches on any exchange that routes by key, so one with no bean is taken for direct. */
-    private Route routeOf(Binding binding) {
+    private static Route routeOf(Binding binding, Map<String, Exchange> exchanges) {
         String name = String.valueOf(binding.getExchange());
-        Exchange exchange = declared.get().exchanges().get(name);
+        Exchange exchange = exchanges.get(name);
         return new Route(
                 name,
                 exchange == null ? "direct" : exchange.getType(),
@@ -173,10 +172,17 @@ public final class ApplicationTopology {
     }
 
     private Declared read() {
+        Map<String, Exchange> exchanges = all(Exchange.class)
+                .collect(Collectors.toMap(Exchange::getName, exchange -> exchange, (first, second) -> first));
         return new Declared(
-                all(Exchange.class)
-                        .collect(Collectors.toMap(Exchange::getName, exchange -> exchange, (first, second) -> first)),
-                all(Binding.class).collect(Collectors.groupingBy(binding -> String.valueOf(binding.getExchange()))),
+                exchanges,
+                all(Binding.class)
+                        .map(binding -> routeOf(binding, exchanges))
+                        .collect(Collectors.groupingBy(Route::exchange)),
+                all(Binding.class)
+                        .filter(Binding::shouldDeclare)
+                        .map(binding -> routeOf(binding, exchanges))
+                        .toList(),
                 all(Queue.class)
                         .filter(ApplicationTopology::isLasting)
                         .map(Queue::getName)

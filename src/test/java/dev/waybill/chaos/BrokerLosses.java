@@ -116,6 +116,7 @@ record BrokerLosses(Site site, People people, RabbitServer node) {
 
         private void replay(Site site, String error) {
             Instant since = Instant.EPOCH;
+            String running = "";
             for (int turn = 0; !closed; turn++) {
                 Clock.pause(1000);
                 Instant until = Instant.ofEpochMilli(System.currentTimeMillis() - 2000);
@@ -124,12 +125,17 @@ record BrokerLosses(Site site, People people, RabbitServer node) {
                                 .formatted(error, since, until);
                 Api api = site.instances.get(turn % Site.INSTANCES);
                 try {
+                    if (!running.isEmpty()
+                            && !api.get("/api/replays/" + running).at("/state").equals("done")) {
+                        continue;
+                    }
+                    running = "";
                     String matched = api.post("/api/replays", job + ", \"dryRun\": true}")
                             .at("/matched");
                     if (matched.equals("0")) {
                         since = until;
                     } else if (!matched.isEmpty() && !site.operatorWaits) {
-                        api.post("/api/replays", job + "}");
+                        running = api.post("/api/replays", job + "}").at("/id");
                     }
                 } catch (IllegalStateException serverIsDown) {
                     // They are still there at the next look.

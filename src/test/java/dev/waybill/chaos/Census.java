@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.rig.Amqp;
+import dev.waybill.rig.Answer;
 import dev.waybill.rig.Api;
 import dev.waybill.rig.Tap;
 import java.time.Instant;
@@ -38,11 +39,11 @@ final class Census {
     static final String MISSED = "messages missed";
 
     private final Site site;
-    private final Api api;
+    private final People people;
 
     Census(Site site) {
         this.site = site;
-        this.api = site.instances.get(0);
+        this.people = new People(site);
     }
 
     History take(List<History.Post> posts, List<History.Strike> strikes, boolean withWaybills) {
@@ -82,6 +83,7 @@ final class Census {
 
     /** What Waybill and the broker say of themselves, for whoever has to explain a failed run. */
     String states() {
+        Api api = site.instances.get(0);
         return api.get("/api/overview").text() + "\n"
                 + api.get("/actuator/health").text() + "\n"
                 + site.brokers.get(0).ctl("eval", COUNTS.replace("maps:get(num_messages, Overview)", "Overview"));
@@ -89,7 +91,7 @@ final class Census {
 
     /** How often each was taken in the last hour. */
     Map<String, Long> rarePaths() {
-        JsonNode counts = api.get("/api/rates").is(200).json().path("counts");
+        JsonNode counts = get("/api/rates").json().path("counts");
         Map<String, Long> paths = new TreeMap<>();
         Map.of(
                         "repeats",
@@ -111,23 +113,20 @@ final class Census {
 
     /** Returns what is left on the broker. */
     private Map<String, Long> awaitRest(long accepted) {
+        Handler.Progress progress = new Handler.Progress(site.folder);
         String before = "";
         long changedAt = 0;
         while (true) {
-            JsonNode counts = api.get("/api/overview").is(200).json().path("counts");
-            long ended = Handler.effectsIn(site.folder).stream()
-                            .map(History.Effect::id)
-                            .distinct()
-                            .count()
+            JsonNode counts = get("/api/overview").json().path("counts");
+            long ended = progress.runs()
                     + counts.path("parked").asLong(0)
                     + counts.path("deadLetters").asLong(0);
             long waiting = Stream.of("pending", "scheduled", "depth", "retrying", "inLine")
                             .flatMap(name -> counts.findValues(name).stream())
                             .mapToLong(count -> count.asLong(1))
                             .sum()
-                    + (long) api.metric("waybill_missing{")
-                    + Collections.frequency(
-                            api.get("/api/replays?limit=500").is(200).each("/items", "/state"), "running");
+                    + (long) site.instances.get(0).metric("waybill_missing{")
+                    + Collections.frequency(get("/api/replays?limit=500").each("/items", "/state"), "running");
             String now = ended + " " + waiting;
             changedAt = now.equals(before) ? changedAt : System.currentTimeMillis();
             before = now;
@@ -156,8 +155,7 @@ final class Census {
     private void forEach(String list, Consumer<JsonNode> reader) {
         String cursor = "";
         do {
-            JsonNode page = api.get(list + (list.endsWith("?") ? "" : "&") + "limit=500&cursor=" + cursor)
-                    .is(200)
+            JsonNode page = get(list + (list.endsWith("?") ? "" : "&") + "limit=500&cursor=" + cursor)
                     .json();
             page.path("items").forEach(reader);
             cursor = page.path("next").isString() ? page.path("next").asString() : "";
@@ -165,7 +163,7 @@ final class Census {
     }
 
     private long checksumOf(String path) {
-        return History.checksum(api.get(path + "/payload").is(200).bytes());
+        return History.checksum(get(path + "/payload").bytes());
     }
 
     private static History.Receipt receipt(JsonNode waybill) {
@@ -183,5 +181,9 @@ final class Census {
                 .mapToLong(step -> Instant.parse(step.path("at").asString()).toEpochMilli())
                 .findFirst()
                 .orElse(0);
+    }
+
+    private Answer get(String path) {
+        return people.insist(api -> api.get(path));
     }
 }

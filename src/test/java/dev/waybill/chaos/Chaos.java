@@ -41,7 +41,7 @@ public final class Chaos {
               --scenario NAME     in the place of the schedule: broker-resets, silent-redis, sentinel-failover or rolling-restarts
               --no-losses         without the faults by which RabbitMQ loses messages; nothing may then be missed
               --no-copies         outbox.keep-max-bytes: 0; it must be caught
-              --batches           all posts are batches of about 100, and the listener has four times the handlers
+              --batches           for a long run: all posts are batches of about 100, a twentieth more have ordering keys, and the listener has four times the handlers
               --database          an application with the starter and PostgreSQL in the service's place; takes --seed, --duration, --adopted and --control
               --adopted           with --database, an application on Spring AMQP under waybill.adopt; with --control too, the same as plain Spring
               --control           a fire-and-forget publisher in Waybill's place, or with --database a send after the commit; it must be caught
@@ -155,7 +155,7 @@ public final class Chaos {
     private List<String> play(String name, Path folder) throws IOException {
         String outbox =
                 (replicas == null ? "" : "redis-replicas: " + replicas + ", ") + (noCopies ? "keep-max-bytes: 0" : "");
-        try (Site site = new Site(topology, outbox, batches ? 4 : 1, keyed && !unordered, folder)) {
+        try (Site site = new Site(topology, outbox, batches, keyed && !unordered, folder)) {
             site.startInstances();
             if (!keyed) {
                 return play(name, site);
@@ -172,13 +172,21 @@ public final class Chaos {
     private List<String> play(String name, Site site) throws IOException {
         HttpSender sender = new HttpSender(site.instances);
         Traffic traffic = new Traffic(
-                control ? new FireAndForget(site.brokerProxies.get(0)) : sender, seed, rate, !control, batches);
+                control ? new FireAndForget(site.brokerProxies.get(0)) : sender,
+                seed,
+                rate,
+                !control,
+                batches,
+                new Handler.Progress(site.folder)::runs);
         // A parked message gets a binding that is in no settings, and so would not be watched.
         boolean parking = !unordered && (scenario != null || faults.stream().noneMatch(Fault::loses));
         if (keyed) {
             Random random = new Random(-seed);
             traffic.addPublisher(
-                    sender, random, rate / 4.0, made -> KeyedTraffic.draft(made, random, !unordered, parking));
+                    sender,
+                    random,
+                    rate / (batches ? 20.0 : 4.0),
+                    made -> KeyedTraffic.draft(made, random, !unordered, parking));
         }
         long start = System.nanoTime();
         Consumer<Object> progress = what -> {

@@ -8,14 +8,18 @@ import dev.waybill.servers.Unchecked;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The work that both consumers do. Its effect is a line in a file, outside Redis and RabbitMQ. */
 final class Handler {
@@ -82,5 +86,34 @@ final class Handler {
             }
             return all;
         });
+    }
+
+    /** Counts the effects, and reads each line once. */
+    static final class Progress {
+        private final Path folder;
+        private final Map<Path, Long> read = new HashMap<>();
+        private long runs;
+
+        Progress(Path folder) {
+            this.folder = folder;
+        }
+
+        synchronized long runs() {
+            return Unchecked.call(() -> {
+                try (var files = Files.newDirectoryStream(folder, "*.effects")) {
+                    for (Path file : files) {
+                        try (InputStream in = Files.newInputStream(file)) {
+                            in.skipNBytes(read.getOrDefault(file, 0L));
+                            byte[] added = in.readAllBytes();
+                            read.merge(file, (long) added.length, Long::sum);
+                            runs += IntStream.range(0, added.length)
+                                    .filter(at -> added[at] == '\n')
+                                    .count();
+                        }
+                    }
+                }
+                return runs;
+            });
+        }
     }
 }

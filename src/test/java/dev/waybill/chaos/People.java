@@ -67,8 +67,9 @@ record People(Site site) {
     /** They all fail again, so each must end where it was. */
     boolean replayAll(Runnable hold) {
         long matched = Stream.of("dead-letters", "parked")
-                .map(source ->
-                        insist(api -> api.post("/api/replays", "{\"source\": \"" + source + "\", \"perSecond\": 10}")))
+                .map(source -> insist(api -> api.post(
+                        "/api/replays",
+                        "{\"source\": \"" + source + "\", \"perSecond\": " + (site.large ? 500 : 10) + "}")))
                 .mapToLong(replay -> Long.parseLong(replay.at("/matched")))
                 .sum();
         hold.run();

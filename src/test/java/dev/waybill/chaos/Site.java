@@ -104,15 +104,16 @@ final class Site implements AutoCloseable {
     /** Further settings under {@code waybill.outbox}. */
     private final String outbox;
 
-    private final int handlersFactor;
+    /** For millions of messages: more handlers, and the full compiler. */
+    final boolean large;
 
     private final boolean ordered;
 
-    Site(Topology topology, String outbox, int handlersFactor, boolean ordered, Path folder) {
+    Site(Topology topology, String outbox, boolean large, boolean ordered, Path folder) {
         this.ordered = ordered;
 
         this.outbox = outbox;
-        this.handlersFactor = handlersFactor;
+        this.large = large;
         this.folder = folder;
         redisCluster = switch (topology) {
             case SENTINEL -> Servers.redisSentinel();
@@ -145,7 +146,7 @@ final class Site implements AutoCloseable {
                 tuning.mode(),
                 outbox,
                 INBOX_LEASE_MILLIS,
-                tuning.concurrency() * handlersFactor,
+                tuning.concurrency() * (large ? 4 : 1),
                 tuning.requeues(),
                 tuning.delayMillis(),
                 receiver.url(number),
@@ -216,6 +217,9 @@ final class Site implements AutoCloseable {
                     default -> List.of(redis + "host=127.0.0.1", redis + "port=" + redisProxy.port());
                 });
         return new ServiceProcess(
-                BUILT_JAR, ServiceProcess.QUICK, arguments, folder.resolve("instance-" + number + ".log"));
+                BUILT_JAR,
+                large ? List.of("-XX:+UseSerialGC", "-Xmx512m") : ServiceProcess.QUICK,
+                arguments,
+                folder.resolve("instance-" + number + ".log"));
     }
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
+import java.util.function.LongSupplier;
 
 /** Publishers that send seeded messages at a bounded rate, and catch up after an outage. */
 final class Traffic {
@@ -22,6 +23,9 @@ final class Traffic {
     static final String CORRELATION_ID = "chaos";
 
     private static final int PUBLISHERS = 4;
+
+    /** Past this many that are accepted and not handled, publishers slow to a trickle, so that a slow machine can catch up. */
+    private static final int LARGEST_BACKLOG = 30_000;
 
     /** Tries to send messages. */
     interface Sender {
@@ -35,11 +39,14 @@ final class Traffic {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Future<?>> publishers = new ArrayList<>();
     private final AtomicLong accepted = new AtomicLong();
+    private final AtomicLong expected = new AtomicLong();
+    private final LongSupplier handled;
     private final boolean inBatches;
     private volatile long giveUpAt = Long.MAX_VALUE;
 
     /** With {@code mixed}, some messages are delayed, some unroutable and some poison. */
-    Traffic(Sender sender, long seed, int perSecond, boolean mixed, boolean inBatches) {
+    Traffic(Sender sender, long seed, int perSecond, boolean mixed, boolean inBatches, LongSupplier handled) {
+        this.handled = handled;
         this.inBatches = inBatches;
         for (int number = 0; number < PUBLISHERS; number++) {
             String name = "p" + number;
@@ -75,6 +82,9 @@ final class Traffic {
         int turn = 0;
         while (giveUpAt == Long.MAX_VALUE) {
             Clock.waitUntil(start + (long) (made * millisApart));
+            if (expected.get() - handled.getAsLong() > LARGEST_BACKLOG) {
+                Clock.pause(2000);
+            }
             List<Draft> waiting = new ArrayList<>();
             for (int left = inBatches ? 50 + random.nextInt(100) : random.nextBoolean() ? 1 : 2 + random.nextInt(40);
                     left > 0;
@@ -88,6 +98,9 @@ final class Traffic {
                 List<Draft> taken = sender.send(List.copyOf(waiting), instance);
                 taken.forEach(draft -> note(draft, firstTry, System.currentTimeMillis(), instance));
                 accepted.addAndGet(taken.size());
+                expected.addAndGet(taken.stream()
+                        .filter(draft -> draft.kind() == History.Kind.GOOD)
+                        .count());
                 waiting.removeAll(taken);
             }
         }

@@ -59,6 +59,7 @@ class AdoptedTransactionsIT {
                             "reading",
                             "seen",
                             "fragments",
+                            "purged",
                             "asked",
                             "replies")
                     .<Declarable>map(Queue::new)
@@ -127,7 +128,7 @@ class AdoptedTransactionsIT {
             throw new ImmediateAcknowledgeAmqpException("done");
         }
 
-        @RabbitListener(queues = {"errors", "fragments"})
+        @RabbitListener(queues = {"errors", "fragments", "purged"})
         void books(String text, @Header(AmqpHeaders.CONSUMER_QUEUE) String queue) {
             book(queue, text);
         }
@@ -162,7 +163,8 @@ class AdoptedTransactionsIT {
                 .set("spring.rabbitmq.publisher-confirm-type", "correlated");
         app = rig.application(
                 Application.class,
-                "adopt: true\ndatabase: {enabled: true, initialize-schema: always}\ndefaults: {transactional: true}");
+                "adopt: true\ndatabase: {enabled: true, initialize-schema: always}\ndefaults: {transactional: true}\n"
+                        + "outbox: {missing-after: 5s}\nweb: {enabled: true}\nsecurity: {allow-anonymous: true}");
         rabbit = app.bean(RabbitTemplate.class);
         journal = app.bean(Journal.class);
         eventually(() -> assertThat(
@@ -268,5 +270,25 @@ class AdoptedTransactionsIT {
         rabbit.convertAndSend("reading", "a");
         journal.await("reading", "a");
         assertThat(Service.log()).contains("reading is not transactional: The listener");
+    }
+
+    @Test
+    void whatIsPurgedFromItsClassicQueueIsMissedAndBookedOnceAfterTheReplay() {
+        app.post("/waybill/api/queues/purged/pause").is(200);
+        app.awaitValue("/waybill/api/queues?queue=purged", "/items/0/consumers", "0");
+        app.bean(TransactionTemplate.class)
+                .executeWithoutResult(
+                        status -> Stream.of("a", "b").forEach(text -> rabbit.convertAndSend("purged", text)));
+        eventually(() -> assertThat(rig.amqp().depth("purged")).isEqualTo(2));
+        rig.amqp().run(channel -> channel.queuePurge("purged"));
+        app.post("/waybill/api/queues/purged/resume").is(200);
+
+        app.awaitAnswer(
+                "/waybill/api/dead-letters?error=missing",
+                page -> assertThat(page.each("/items", "/queue")).containsExactly("purged", "purged"));
+        app.post("/waybill/api/replays", "{\"source\": \"dead-letters\", \"error\": \"missing\"}")
+                .is(202);
+
+        awaitBooked("purged", "a", "b");
     }
 }

@@ -147,10 +147,10 @@ class MissingIT {
     void noneOfItsKeyPassesAMissingMessageWhateverTheOrderOfTheReplays() {
         String settings = "outbox: {missing-after: 3s, partitions: 3}\n" + Rig.work("ordered: true");
         Losing losing = start(settings);
-        // Its consumer stands by, and the broker may not count it.
-        rig.start(settings);
         Service service = losing.service();
         service.pause("work");
+        // Its consumer will stand by, and the broker may not count it. So it starts only now, and knows of the pause.
+        rig.start(settings);
         ids("k", 4).forEach(id -> publishKeyed(service, id, "k"));
         service.awaitOutbox(0, 0);
         losing.purgeAndResume();

@@ -14,21 +14,24 @@ import dev.waybill.message.Submission;
 import dev.waybill.outbox.Outbox;
 import dev.waybill.rig.Amqp;
 import dev.waybill.rig.Effects;
+import dev.waybill.rig.Patience;
 import dev.waybill.rig.Rig;
 import dev.waybill.rig.Service;
-import dev.waybill.rig.Tap;
 import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Servers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
 
 /** Messages that are late, and not gone. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -79,18 +82,37 @@ class NoFalseAlarmIT {
     }
 
     @Test
-    void whatAnotherConsumerTakesIsLetGo() {
-        Losing losing = new Losing(rig, rig.start(Losing.SOON + Rig.work()));
-        Tap other = rig.amqp().tap("work");
+    void whatAPlainSpringConsumerTakesIsLetGoEvenRightAfterARestartAndAPause() {
+        String settings = Losing.SOON + Rig.work();
+        try (Service earlier = rig.start(settings)) {
+            earlier.publish("first", "work.a", OK);
+            eventually(() -> assertThat(rig.redis()
+                            .call("HVALS", rig.name() + ":{0}:consumers")
+                            .toString())
+                    .contains(" 4 0 work"));
+        }
+        Losing losing = new Losing(rig, rig.start(settings));
+        losing.fill(List.of("second"), OK);
+        losing.resume();
+        effects.awaitHandled(List.of("first", "second"));
+        List<String> taken = new CopyOnWriteArrayList<>();
+        var connections =
+                new CachingConnectionFactory(rig.broker().host(), rig.broker().port());
+        connections.setVirtualHost(rig.name());
+        var other = new SimpleMessageListenerContainer(connections);
+        other.setQueueNames("work");
+        other.setMessageListener(
+                message -> taken.add(message.getMessageProperties().getMessageId()));
+        other.start();
+        rig.own(connections::destroy);
+        rig.own(other::stop);
 
         losing.service().publishAll(ids("m", 200), "work.a", OK);
 
-        eventually(
-                () -> assertThat(other.ids().size() + effects.handled().size()).isEqualTo(200));
-        losing.awaitNothingKept();
+        eventually(() -> assertThat(taken.size() + effects.handled().size()).isEqualTo(202));
+        Patience.await().atMost(ofSeconds(60)).until(() -> losing.copyBytes() == 0);
         losing.assertNoAlarm();
-        assertThat(losing.service().waybill(other.ids().get(0)).at("/notWatched"))
-                .contains("not Waybill's");
+        assertThat(losing.service().waybill(taken.get(0)).at("/notWatched")).contains("not Waybill's");
     }
 
     @Test
@@ -125,7 +147,7 @@ class NoFalseAlarmIT {
 
         losing.resume();
 
-        dev.waybill.rig.Patience.await()
+        Patience.await()
                 .atMost(Duration.ofMinutes(40))
                 .pollInterval(ofSeconds(2))
                 .until(() -> losing.copyBytes() == 0);
