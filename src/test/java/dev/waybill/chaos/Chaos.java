@@ -41,7 +41,7 @@ public final class Chaos {
               --scenario NAME     in the place of the schedule: broker-resets, silent-redis, sentinel-failover or rolling-restarts
               --no-losses         without the faults by which RabbitMQ loses messages; nothing may then be missed
               --no-copies         outbox.keep-max-bytes: 0; it must be caught
-              --batches           for a long run: all posts are batches of about 100, a twentieth more have ordering keys, and the listener has four times the handlers
+              --batches           for a long run: all posts are batches of about 100, a twentieth more have ordering keys, the listener has four times the handlers, and a fault comes every 10 s
               --database          an application with the starter and PostgreSQL in the service's place; takes --seed, --duration, --adopted and --control
               --adopted           with --database, an application on Spring AMQP under waybill.adopt; with --control too, the same as plain Spring
               --control           a fire-and-forget publisher in Waybill's place, or with --database a send after the commit; it must be caught
@@ -202,7 +202,7 @@ public final class Chaos {
         Injector injector = new Injector(site, sender, progress::accept);
         try {
             if (scenario == null) {
-                new Schedule(faults, seed).play(injector, duration);
+                new Schedule(faults, seed, Duration.ofSeconds(batches ? 10 : 0)).play(injector, duration);
             } else {
                 scenario.play(site, injector, sender);
             }

@@ -15,9 +15,16 @@ final class Schedule {
 
     private final List<Fault> kinds;
     private final Random random;
+    private final Duration perFault;
     private final List<Fault> deck = new ArrayList<>();
 
     Schedule(List<Fault> kinds, long seed) {
+        this(kinds, seed, Duration.ZERO);
+    }
+
+    /** The calms are stretched until each fault has had this long, so that a long run has time for its messages too. */
+    Schedule(List<Fault> kinds, long seed, Duration perFault) {
+        this.perFault = perFault;
         this.kinds = kinds;
         this.random = new Random(seed);
     }
@@ -25,6 +32,7 @@ final class Schedule {
     /** The seed fixes the deck. How far the run gets through it, and what overlaps, depends on the machine. */
     void play(Injector injector, Duration duration) {
         long end = System.currentTimeMillis() + duration.toMillis();
+        long nextAt = System.currentTimeMillis();
         Clock.pause(CALM_MILLIS);
         List<Fault> owed = new ArrayList<>(kinds.stream()
                 .filter(fault -> fault.needsACluster() || fault.loses())
@@ -49,6 +57,8 @@ final class Schedule {
             }
             awaited.forEach(CompletableFuture::join);
             Clock.pause(CALM_MILLIS);
+            nextAt += episode.size() * perFault.toMillis();
+            Clock.waitUntil(nextAt);
         }
         onService.join();
     }

@@ -104,7 +104,7 @@ final class Site implements AutoCloseable {
     /** Further settings under {@code waybill.outbox}. */
     private final String outbox;
 
-    /** For millions of messages: more handlers, and the full compiler. */
+    /** For millions of messages. */
     final boolean large;
 
     private final boolean ordered;
@@ -217,9 +217,6 @@ final class Site implements AutoCloseable {
                     default -> List.of(redis + "host=127.0.0.1", redis + "port=" + redisProxy.port());
                 });
         return new ServiceProcess(
-                BUILT_JAR,
-                large ? List.of("-XX:+UseSerialGC", "-Xmx512m") : ServiceProcess.QUICK,
-                arguments,
-                folder.resolve("instance-" + number + ".log"));
+                BUILT_JAR, ServiceProcess.QUICK, arguments, folder.resolve("instance-" + number + ".log"));
     }
 }
