@@ -19,6 +19,9 @@ final class Checker {
 
     private static final int LEAST_ACCEPTED = 1000;
 
+    /** A run is decided at its lease, and may start this much later. A record that has been held up can fall in between. */
+    private static final long LEASE_TO_START_MILLIS = 100;
+
     private final History history;
     private final Map<String, History.Post> posts;
     private final Map<String, List<History.Effect>> effects;
@@ -171,7 +174,9 @@ final class Checker {
         for (int i = 1; i < runs.size(); i++) {
             History.Effect later = runs.get(i);
             boolean thawed = met(later, fault -> fault == Fault.SERVICE_FREEZE);
-            boolean afterRecord = waybill != null && waybill.handledAt() > 0 && later.startedAt() > waybill.handledAt();
+            boolean afterRecord = waybill != null
+                    && waybill.handledAt() > 0
+                    && later.startedAt() > waybill.handledAt() + LEASE_TO_START_MILLIS;
             if (!thawed && (afterRecord || !met(runs.get(i - 1), fault -> fault.stopsRecording(later.queue())))) {
                 return true;
             }
