@@ -35,7 +35,7 @@ return forEachItem(17, function(id, stamp, digest, fingerprint, queue, generatio
     removeLetter(key)
     countFor(job, 'done') -- its replay has died before the confirm of it was recorded
   end
-  countDeath(d.record, 'j:' .. queue)
+  local diedIn = countOutcome(d.record, 'j:' .. queue, 'died')
   if d.mark == 'missing' then
     d.state = 'new' -- it was only late
   end
@@ -63,7 +63,7 @@ return forEachItem(17, function(id, stamp, digest, fingerprint, queue, generatio
   local size = #message + (trace and #trace or 0) + OVERHEAD
   memoryLeft = memoryLeft - size
   redis.call('SET', keys.letterMessage(key), message)
-  addLetter(key, d, size, 'id', shownId, 'key', routingKey, 'generation', generation,
+  addLetter(key, d, size, 'id', shownId, 'key', routingKey, 'generation', generation, 'diedIn', diedIn,
     'error', redis.call('HGET', d.record, 'e:' .. queue) or brokersError,
     'exchange', exchange, 'type', type, 'queueTerm', queueTerm, 'keyTerm', keyTerm, 'idTerm', idTerm)
   return 'stored'

@@ -11,7 +11,7 @@ return forEachItem(2, function(key, job)
   elseif isClaimed(key) then
     return 'busy'
   end
-  discardLetter(key, 'discarded')
+  discardLetter(key)
   countFor(job, 'done')
   return 'discarded'
 end)

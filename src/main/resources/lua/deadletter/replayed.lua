@@ -1,6 +1,6 @@
 -- Ends a claim. After a confirm it removes the letter, unless the message has died again and
 -- replaced it. With no confirm the owner stays noted: the copy may have arrived all the same.
--- Item:   key, owner, 1 if the copy was confirmed
+-- Item:   key, owner, 1 if the copy was confirmed, and for a message with no id the partition and fingerprint of its copy
 -- Result: 1, or 0 when the letter is no longer this claim's
 
 -- include: redis/record
@@ -8,7 +8,7 @@
 -- include: deadletter/letter
 -- include: operations/job
 
-return forEachItem(3, function(key, owner, confirmed)
+return forEachItem(5, function(key, owner, confirmed, partition, fingerprint)
   local claimedBy, generation, job = unpack(redis.call('HMGET', keys.letter(key), 'owner', 'generation', 'job'))
   if claimedBy ~= owner then
     return 0
@@ -18,6 +18,9 @@ return forEachItem(3, function(key, owner, confirmed)
   end
   local d = deliveryOf(key)
   removeLetter(key)
+  if fingerprint ~= '' then
+    redis.call('HSET', keys.letterTrail(key), 'partition', partition, 'record', keys.foreignRecord(fingerprint):sub(#prefix + 1))
+  end
   if d.hasId and d.stored and not FINISHED[d.state] then
     enterGeneration(d, tonumber(generation))
     expect(d, nowText)

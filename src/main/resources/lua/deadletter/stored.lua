@@ -20,11 +20,14 @@ local function addLetter(key, d, size, ...)
   redis.call('HINCRBY', keys.meta, 'deadBytes', size)
 end
 
+-- It leaves a trail to the record that has its outcome.
 local function removeLetter(key)
-  local size, copy, queue = unpack(redis.call('HMGET', keys.letter(key), 'size', 'copy', 'queue'))
+  local size, copy, queue, id, record = unpack(redis.call('HMGET', keys.letter(key), 'size', 'copy', 'queue', 'id', 'record'))
   if not size then
     return
   end
+  redis.call('HSET', keys.letterTrail(key), 'queue', queue, 'id', id, 'record', record)
+  redis.call('PEXPIRE', keys.letterTrail(key), retention)
   local member, byQueue, byKey, byId = listMembers(key)
   redis.call('ZREM', keys.dead, member)
   redis.call('ZREM', keys.deadBy, byQueue, byKey, byId)

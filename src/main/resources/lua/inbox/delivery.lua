@@ -15,9 +15,9 @@ local ENDED = { handled = true, discarded = true, rejected = true, lost = true }
 
 -- Reads all that a move needs of the record in one command. `events` is the count as it was then.
 local function loadFrom(record, queue, hasId)
-  local stamp, digest, text, events, open, awaited, inOutbox, line, watch, copy, kept, accepted = unpack(redis.call(
+  local stamp, digest, text, events, open, awaited, inOutbox, line, watch, copy, kept, accepted, job = unpack(redis.call(
     'HMGET', record, 'stamp', 'digest', 'd:' .. queue, 'events', 'open', 'awaited', 'since', 'line',
-    'watch', 'copy', 'kept', 'accepted'))
+    'watch', 'copy', 'kept', 'accepted', 'j:' .. queue))
   local state, attempts, generation, mark, owner, expires =
     (text or 'new 0 0'):match('^(%a+) (%d+) (%d+) ?(%a*) ?(%S*) ?(%d*)$')
   local d = {
@@ -25,7 +25,7 @@ local function loadFrom(record, queue, hasId)
     state = state, attempts = tonumber(attempts), generation = tonumber(generation),
     mark = mark, owner = owner, expires = tonumber(expires) or 0,
     events = events, open = open, awaited = awaited, inOutbox = inOutbox, line = line,
-    watch = watch, copy = copy, kept = kept, accepted = accepted, wasLost = state == 'lost',
+    watch = watch, copy = copy, kept = kept, accepted = accepted, job = job, wasLost = state == 'lost',
     missingLetter = mark == 'missing' and redis.call('HGET', record, 'l:' .. queue),
   }
   readWatch(d)

@@ -40,6 +40,7 @@ return withTallies(forEachItem(10, function(id, stamp, digest, fingerprint, queu
     redis.call('HSET', d.record, 'n:' .. queue, string.format('%d', now + delay))
   elseif state == 'rejected' then
     redis.call('HSET', d.record, 'x:' .. queue, trace)
+    countOutcome(d.record, 'j:' .. queue, 'rejected')
   elseif state == 'dead' and trace ~= '' then
     keepTrace(fingerprint, trace)
   end

@@ -23,6 +23,7 @@ return withTallies(forEachItem(8, function(id, stamp, digest, fingerprint, queue
   end
   d.state, d.attempts, d.mark, d.owner = 'handled', attempts + 1, '', ''
   addEvent(d.record, 'handled', d.attempts, queue)
+  countOutcome(d.record, 'j:' .. queue, 'succeeded')
   tally('handled')
   save(d)
   return 1

@@ -13,8 +13,11 @@ return withTallies(forEachItem(6, function(id, stamp, digest, fingerprint, queue
   end
   ran = ran == '1'
   tally(ran and 'handled' or 'repeats')
-  if not d.hasId then
-    redis.call('DEL', d.record) -- nothing is kept that could filter the next message with these bytes
+  if d.job then
+    countOutcome(d.record, 'j:' .. queue, 'succeeded')
+  end
+  if not d.hasId and redis.call('HEXISTS', d.record, 'of') == 0 then
+    redis.call('DEL', d.record) -- nobody follows it, and it must not filter the next message with these bytes
     return 1
   end
   d.state, d.attempts, d.mark, d.owner = 'handled', d.attempts + (ran and 1 or 0), ran and '' or 'repeat', ''

@@ -16,7 +16,7 @@ return withTallies(forEachItem(9, function(id, stamp, digest, fingerprint, queue
   noteArrival(d)
   withdrawFalseAlarm(d, generation, tally)
   local hasOtherOwner = d.owner ~= '' and d.owner ~= owner
-  if FINISHED[d.state] then
+  if FINISHED[d.state] and d.hasId then
     tally('repeats')
     return { 'finished', d.attempts, d.generation }
   elseif hasOtherOwner and d.expires > now then
@@ -33,8 +33,8 @@ return withTallies(forEachItem(9, function(id, stamp, digest, fingerprint, queue
   if not d.hasId and first == '1' and (d.state == 'dead' or d.state == 'delayed') then
     d.state, d.attempts = 'new', 0 -- another message with the same bytes, and owed its own attempts
   end
-  if d.state == 'rejected' then
-    d.state, d.attempts = 'new', 0 -- it has come back, as in a retry loop
+  if d.state == 'rejected' or FINISHED[d.state] then
+    d.state, d.attempts = 'new', 0 -- it has come back, as in a retry loop, or has no id to tell a repeat by
   end
   enterGeneration(d, tonumber(generation))
   local attemptsInHeader = tonumber(generation) == d.generation and tonumber(attempts) or 0

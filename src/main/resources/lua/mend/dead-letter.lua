@@ -44,6 +44,6 @@ if line then
 else
   putInOutbox()
 end
-discardLetter(key, 'replaced')
+discardLetter(key, copy.id)
 sendGathered()
 return withTallies({ 'replaced' })

@@ -39,10 +39,10 @@ local function makeLetter(d, key, keyTerm, idTerm)
   removeLetter(key) -- one whose replay was sent, and never recorded
   addLetter(key, d, 0, 'id', d.id, 'key', routingKey, 'generation', d.generation, 'error', error,
     'exchange', exchange, 'type', type or '', 'queueTerm', queueTerm, 'keyTerm', keyTerm, 'idTerm', idTerm,
-    'copy', position(d.copy, d.id), 'stamp', redis.call('HGET', d.record, 'stamp'), 'accepted', d.accepted)
+    'copy', position(d.copy, d.id), 'stamp', redis.call('HGET', d.record, 'stamp'), 'accepted', d.accepted,
+    'diedIn', countOutcome(d.record, 'j:' .. queue, 'died'))
   pin(position(d.copy, d.id), queue, 1)
   redis.call('HSET', d.record, 'l:' .. queue, key)
-  countDeath(d.record, 'j:' .. queue)
   expectNoLonger(d)
 end
 

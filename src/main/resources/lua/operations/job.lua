@@ -3,7 +3,7 @@
 
 local LONGEST_JOB = 30 * 24 * 3600000
 
--- `what` is 'done' or 'died'. The job is '' or false where an operator acted on one message.
+-- `what` is 'done', or an outcome: 'succeeded', 'rejected' or 'died'. The job is '' or false where an operator acted on one message.
 local function countFor(job, what)
   if job and job ~= '' then
     redis.call('HINCRBY', keys.jobCounts(job), what, 1)
@@ -20,8 +20,10 @@ local function markWithJob(hash, field, job)
   end
 end
 
--- For a message that has failed for good: counts it for the job that had replayed it.
-local function countDeath(record, field)
-  countFor(redis.call('HGET', record, field), 'died')
+-- Counts a message's outcome, once, for the job that had replayed it. Returns that job or ''.
+local function countOutcome(record, field, what)
+  local job = redis.call('HGET', record, field) or ''
+  countFor(job, what)
   redis.call('HDEL', record, field)
+  return job
 end

@@ -1,11 +1,11 @@
--- running -> running | done: notes a step. Its counts go with its cursor, so a step that is taken again counts once.
--- Arguments: id, owner, confirmed messages sent, failed, 'on' | 'again' | 'done', the cursor for 'on', pause,
+-- running -> running | done: notes a step. Its count goes with its cursor, so a step that is taken again counts once.
+-- Arguments: id, owner, failed, 'on' | 'again' | 'done', the cursor for 'on', pause,
 --            why it has to go again or some have failed, or ''
 -- Returns:   {}
 
 local CATCH_UP = 200 -- milliseconds of lateness that are made up for, so that the rate holds
 
-local id, owner, sent, failed, outcome, cursor, pause, why = take(8)
+local id, owner, failed, outcome, cursor, pause, why = take(7)
 local job = keys.replay(id)
 local state, leasedTo, due = unpack(redis.call('HMGET', job, 'state', 'owner', 'due'))
 if leasedTo ~= owner then
@@ -16,7 +16,6 @@ redis.call('HDEL', job, 'waitingFor')
 if outcome == 'again' then
   redis.call('HSET', job, 'waitingFor', why)
 else
-  redis.call('HINCRBY', job, 'replayed', sent)
   redis.call('HINCRBY', job, 'failed', failed)
   redis.call('HSET', job, 'cursor', cursor)
   if why ~= '' then

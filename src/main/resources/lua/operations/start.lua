@@ -1,9 +1,9 @@
 -- (nothing) -> running
 -- Arguments: most that may run, id, its list ('replays' or 'discards'), source, filters, messages a second, matched,
---            the queue for confirmed messages or '', the caller's scope or ''
+--            the caller's scope or '', and any further fields with their values
 -- Returns:   {fields, of which there are none when too many are running}
 
-local maxRunning, id, list, source, filters, perSecond, matched, toQueue, scope = take(9)
+local maxRunning, id, list, source, filters, perSecond, matched, scope = take(8)
 if redis.call('ZCARD', keys.runningJobs) >= tonumber(maxRunning) then
   return { {} }
 end
@@ -14,7 +14,7 @@ for _, member in ipairs(redis.call('ZRANGE', keys[list], 0, 2 * maxRunning)) do
   end
 end
 redis.call('HSET', keys.replay(id), 'state', 'running', 'list', list, 'source', source, 'filters', filters,
-  'perSecond', perSecond, 'matched', matched, 'toQueue', toQueue, 'scope', scope, 'started', now, 'due', now)
+  'perSecond', perSecond, 'matched', matched, 'scope', scope, 'started', now, 'due', now, unpack(ARGV, nextArgument))
 redis.call('ZADD', keys[list], 0, position(now, id))
 redis.call('ZADD', keys.runningJobs, now, id)
 return { redis.call('HGETALL', keys.replay(id)) }

@@ -17,11 +17,12 @@ local function block(name, queue, ...)
 end
 
 local function unblock(name)
-  local queue, since = unpack(redis.call('HMGET', keys.block(name), 'queue', 'since'))
+  local queue, since, gap = unpack(redis.call('HMGET', keys.block(name), 'queue', 'since', 'gap'))
   if since then
     redis.call('DEL', keys.block(name))
     redis.call('ZREM', keys.blocked, position(since, name))
     redis.call('ZREM', keys.roomless, name)
     addToTotal('blocked', queue, -1)
+    addToTotal('gaps', queue, gap and -1 or 0)
   end
 end

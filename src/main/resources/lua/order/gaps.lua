@@ -25,6 +25,7 @@ local function showGap(line, queue)
     unblock(name)
     if letter then
       block(name, queue, 'line', line, 'exchange', exchange, 'orderingKey', orderingKey, 'id', id, 'letter', letter, 'gap', 1)
+      addToTotal('gaps', queue, 1)
     end
   end
 end

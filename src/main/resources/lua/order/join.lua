@@ -42,6 +42,7 @@ local function join(id, stamp, digest, fingerprint, queue, line, orderingKey, ex
   expectNoLonger(d)
   -- An instance that does not consume this queue has taken its confirm for the end of the message.
   if place and not d.awaited then
+    redis.call('ZREM', keys.correlations, asFinished(listEntry(d.record, line, place)))
     addToListing(d.record, line, place)
   end
   return 'joined'

@@ -1,6 +1,7 @@
 -- The list of each ordering key's unfinished messages. It shares the sorted sets of the correlation ids, so
 -- outbox/sweep.lua removes the entry of a record that expires unfinished. A message's place is the time of its
--- acceptance, or later than that where the key's last message has the same time.
+-- acceptance, or later than that where the key's last message has the same time. Finished messages are listed under
+-- the reverse of the key's term.
 
 local function termOf(line)
   return line:sub(1, 22)
@@ -16,6 +17,10 @@ local function listEntry(record, line, place)
   return termOf(line) .. position(place, record:sub(#keys.record('') + 1))
 end
 
+local function asFinished(entry)
+  return termOf(entry):reverse() .. entry:sub(#termOf(entry) + 1)
+end
+
 local function addToListing(record, line, place)
   local entry = listEntry(record, line, place)
   if redis.call('ZADD', keys.correlations, 0, entry) == 1 then
@@ -23,8 +28,10 @@ local function addToListing(record, line, place)
   end
 end
 
-local function removeFromListing(record, line)
+local function listAsFinished(record, line)
   local entry = listEntry(record, line, redis.call('HGET', record, 'place'))
   redis.call('ZREM', keys.correlations, entry)
   redis.call('ZREM', keys.correlationChecks, entry)
+  redis.call('ZADD', keys.correlations, 0, asFinished(entry))
+  redis.call('ZADD', keys.correlationChecks, now + retention, asFinished(entry))
 end

@@ -1,3 +1,3 @@
--- Returns: {the fields '<messages | bytes | blocked> <queue>'}
+-- Returns: {the fields '<messages | bytes | blocked | gaps> <queue>'}
 
 return { redis.call('HGETALL', keys.orderTotals) }

@@ -9,6 +9,7 @@
 -- include: missing/watch
 -- include: outbox/states
 -- include: order/send-line
+-- include: operations/job
 
 local rebuilt = {} -- by exchange: the number of its latest rebuild, or infinity while one is under way
 local function latestRebuild(exchange)
@@ -54,8 +55,8 @@ end
 
 local results = forEachItem(3, function(id, stamp, rebuildsAtLease)
   local record = keys.record(id)
-  local stored, state, since, attempts, events, open, exchange, awaited, line, watch = unpack(redis.call(
-    'HMGET', record, 'stamp', 'state', 'since', 'attempts', 'events', 'open', 'exchange', 'awaited', 'line', 'watch'))
+  local stored, state, since, attempts, events, open, exchange, awaited, line, watch, job = unpack(redis.call(
+    'HMGET', record, 'stamp', 'state', 'since', 'attempts', 'events', 'open', 'exchange', 'awaited', 'line', 'watch', 'job'))
   if stored ~= stamp or (state ~= 'pending' and state ~= 'parked') then
     return -1
   elseif latestRebuild(exchange) > tonumber(rebuildsAtLease) then
@@ -87,6 +88,7 @@ local results = forEachItem(3, function(id, stamp, rebuildsAtLease)
   if not open then
     expire(record, awaited or isWatched, line)
   end
+  countFor(job, 'succeeded')
   tally('confirmed')
   return math.max(0, now - since)
 end)

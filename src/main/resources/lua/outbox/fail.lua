@@ -23,7 +23,7 @@ return withTallies(forEachItem(4, function(id, owner, error, backoff)
   leave(id, 'pending', redis.call('HGET', record, 'since'))
   enter(id, 'parked', now)
   blockSendLine(id)
-  countDeath(record, 'job')
+  markWithJob(record, 'diedIn', countOutcome(record, 'job', 'died'))
   addEvent(record, 'parked')
   tally('parked')
   return 'parked'

@@ -40,6 +40,7 @@ function keys.jobCounts(id) return prefix .. 'rc:' .. id end
 function keys.keptMessage(at) return prefix .. 'c:' .. at end
 function keys.trace(fingerprint) return prefix .. 'ft:' .. fingerprint end
 function keys.letterTrace(key) return prefix .. 'lt:' .. key end
+function keys.letterTrail(key) return prefix .. 'lo:' .. key end
 function keys.pace(queue) return prefix .. 'pace:' .. queue end
 function keys.tally(hour) return prefix .. 't:' .. hour end
 function keys.sendLine(line) return prefix .. 'o:' .. line end

@@ -1,7 +1,7 @@
 -- Reads a stretch of a list, with the hash that each member names. It passes over what is not in the caller's scope.
 -- Arguments: list and kind of hash (names in keys), term, after, before, count, scope or '', most to pass over
 -- Returns:   {{{position, fields}, ...}, the position at which it has stopped short or '', how many it has passed over}
--- include: order/blockers
+-- include: redis/hash
 -- include: redis/scope
 local list, kind, term, after, before, count, scope, mostPassed = take(8)
 local isInScope = scope ~= '' and scopeFrom(scope)

@@ -2,7 +2,7 @@
 -- Arguments: its kind (a name in keys), its name
 -- Returns:   {fields}
 
--- include: order/blockers
+-- include: redis/hash
 
 local kind, name = take(2)
 return { readHash(kind, name) }

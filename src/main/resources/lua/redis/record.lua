@@ -29,7 +29,7 @@ end
 local LONGEST_WAIT = 30 * 24 * 3600000
 local function expire(record, awaited, line)
   if line and not awaited then
-    removeFromListing(record, line)
+    listAsFinished(record, line)
   end
   redis.call('PEXPIRE', record, awaited and string.format('%d', retention + LONGEST_WAIT) or retention)
 end

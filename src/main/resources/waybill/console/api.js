@@ -12,7 +12,7 @@ export const token = {
 };
 
 /** Who is signed in, as /api/caller says. */
-export const caller = { name: null, role: null, exchanges: [], demo: false, keepsPayloads: false, limited: false, idPrefix: null };
+export const caller = { name: null, role: null, exchanges: [], queues: null, demo: false, keepsPayloads: false, limited: false, idPrefix: null };
 
 let serverAhead = 0;
 
@@ -21,7 +21,7 @@ export const now = () => Date.now() + serverAhead;
 
 const RIGHTS = { publisher: ['publish'], viewer: ['read'], operator: ['publish', 'read', 'operate'] };
 
-export const may = right => RIGHTS[caller.role]?.includes(right) ?? false;
+export const may = right => RIGHTS[caller.role]?.includes(right) === true && (right !== 'publish' || caller.exchanges.length > 0);
 
 export const query = fields => new URLSearchParams(Object.entries(fields).filter(([, value]) => value));
 
@@ -36,7 +36,7 @@ export async function request(method, route, body) {
   };
   const signal = AbortSignal.timeout(method === 'GET' ? 10_000 : 60_000);
   const response = await fetch(`${API}${route}`, { method, headers, body, signal }).catch(() => {
-    throw new Error('Waybill does not answer.');
+    throw new Error(`Waybill does not answer.${method === 'GET' ? '' : ' It may have done this all the same, so look before you try again.'}`);
   });
   const ahead = Date.parse(response.headers.get('Date')) + 500 - Date.now();
   if (Math.abs(ahead - serverAhead) > 1500) {
@@ -50,6 +50,9 @@ export async function request(method, route, body) {
 }
 
 export const get = async (route, fields = {}) => parse(await (await request('GET', `${route}?${query(fields)}`)).text());
+
+/** For a call's catch: what is not there is null, and any other failure stays one. */
+export const ifGone = error => error.status === 404 ? null : Promise.reject(error);
 
 export const post = async (route, body) => (await request('POST', route, body)).json();
 

@@ -1,10 +1,11 @@
 // The filters that lists and bulk actions share. All times are UTC, as they are everywhere in the console.
 
+import { may } from './api.js';
 import { code, date, facts, go, html, submitted, url } from './parts.js';
 
-const EXACT = { queue: 'Queue', routingKey: 'Routing key', id: 'Id', type: 'Type', exchange: 'Exchange', header: 'Header' };
+const EXACT = { queue: 'Queue', routingKey: 'Routing key', id: 'Id', type: 'Type', exchange: 'Exchange', header: 'Header', code: 'Error code' };
 const TIMES = { since: 'Since', until: 'Until' };
-const NAMES = { cause: 'Cause', ...EXACT, error: 'Error contains', ...TIMES, toQueue: 'To the queue' };
+const NAMES = { cause: 'Cause', afterReplay: 'Failed again after the replay', ...EXACT, error: 'Error contains', ...TIMES, toQueue: 'To the queue' };
 
 export const filtersOf = fields => Object.fromEntries(Object.keys(NAMES).filter(name => fields[name] && name !== 'toQueue').map(name => [name, fields[name]]));
 
@@ -19,8 +20,8 @@ const timeOf = (name, minute) => minute && `${minute.slice(0, 16)}:${name === 'u
 /** `without` names the filters that the view's messages have no use for. */
 export function filterForm(view, filters, without = []) {
   const apply = given => go(view, {
-    cause: filters.cause,
-    ...Object.fromEntries(Object.entries(given).map(([name, value]) => [name, name in TIMES ? timeOf(name, value) : value.trim()])),
+    ...filters,
+    ...Object.fromEntries(Object.entries(given).map(([name, value]) => [name, name in TIMES ? timeOf(name, value) : value === filters[name] ? value : value.trim()])),
   });
   const input = name => name in TIMES
     ? html`<label>${NAMES[name]} (UTC) <input name=${name} type="datetime-local" value=${minuteOf(filters[name])}></label>`
@@ -31,7 +32,8 @@ export function filterForm(view, filters, without = []) {
       ${[...Object.keys(EXACT), 'error', ...Object.keys(TIMES)].filter(name => !without.includes(name)).map(input)}
       <span class="buttons"><button>Filter</button><a href=${url(view)}>Clear</a></span>
     </form>
-    <p class="empty">A text must match exactly, in letter case too${without.includes('error') ? '' : '; only the error may be a part'}. Both minutes are included.</p>
-    ${filters.cause ? html`<p>Only the cause <span class="failure">${filters.cause}</span></p>` : ''}
+    <p class="empty">A text must match exactly, in letter case too${without.includes('error') ? '' : '; only the error may be a part'}. Both minutes are included.
+      ${may('operate') || without.includes('error') ? '' : 'Only an operator’s token searches the text of a handler’s error.'}</p>
+    ${describe({ cause: filters.cause, afterReplay: filters.afterReplay })}
   </details>`;
 }

@@ -20,9 +20,6 @@ export function pager(view, fields, { items, next }) {
   </p>` : '';
 }
 
-/** The page of the list that was seen last, with its filters. */
-export const listAddress = () => lastList;
-
 export const backToList = () => lastList ? html`<p class="back"><a href=${lastList}>Back to the list</a></p>` : '';
 
 /** The browser cannot restore the position itself, since a view is empty until its data has come. */

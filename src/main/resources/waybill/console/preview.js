@@ -9,7 +9,7 @@ const CONTROL = /[\0-\b\x0e-\x1f\x7f-\x9f]/;
 const COMPRESSIONS = { gzip: 'gz', deflate: 'zz', zip: 'zip', br: 'br', zstd: 'zst' };
 const EXTENSIONS = { json: 'json', xml: 'xml', plain: 'txt', csv: 'csv', yaml: 'yaml', pdf: 'pdf', png: 'png', jpeg: 'jpg', gif: 'gif', zip: 'zip', gzip: 'gz' };
 
-export const isJson = ({ contentType = 'application/json' }) => /[/+]json\s*(;|$)/i.test(contentType);
+const isJson = ({ contentType = 'application/json' }) => /[/+]json\s*(;|$)/i.test(contentType);
 
 const wordsOf = ({ contentEncoding = '' }) => contentEncoding.toLowerCase().split(/[:,; ]+/);
 

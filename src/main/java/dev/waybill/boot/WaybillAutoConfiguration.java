@@ -36,6 +36,7 @@ public final class WaybillAutoConfiguration {
                 "database.DatabaseConfiguration",
                 "webhook.WebhookRegistrar",
                 "tracking.Waybills",
+                "tracking.Outcomes",
                 "tracking.FirstVerdicts",
                 "operations.OperationsConfiguration",
                 "client.ClientConfiguration",

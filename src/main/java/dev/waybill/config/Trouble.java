@@ -49,6 +49,7 @@ public record Trouble(
         PENDING("pending", "outbox"),
         PARKED("parked", "outbox"),
         DEAD_LETTERS("dead-letters", "deadLettering"),
+        MISSING("missing", "deadLettering"),
         BLOCKED_KEYS("blocked-keys", "consumers"),
         QUEUES("queues", "consumers");
 

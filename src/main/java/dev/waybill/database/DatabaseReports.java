@@ -38,23 +38,22 @@ final class DatabaseReports implements TroubleSource {
     public List<Trouble> troubles() {
         TableStatus table = watch.status();
         if (table.problem() != null) {
-            return List.of(Trouble.Level.DOWN.of(
-                    Trouble.Subject.DATABASE,
-                    "table",
-                    "The table waybill_outbox cannot be read (%s)".formatted(table.problem()),
-                    "Restore the database. Its rows wait, and so do the messages of transactional queues"));
+            // A team is told without the driver's words, which can name a host or a user.
+            return List.of(
+                    unreadable(" (" + table.problem() + ")"), unreadable("").forEveryone());
         }
         List<Trouble> troubles = new ArrayList<>();
         String waiting = "The table waybill_outbox has %s waiting".formatted(Text.several(table.waiting(), "row"));
         // Where this instance's passes fail, the forwarder itself has said why.
         if (table.waiting() > 0 && table.waitingFor() == null) {
             if (watch.standstill().compareTo(STANDSTILL) > 0) {
-                troubles.add(
-                        Trouble.Level.DOWN.of(
+                troubles.add(Trouble.Level.DOWN
+                        .of(
                                 Trouble.Subject.DATABASE,
                                 "forwarding",
-                                waiting + ", and they do not move",
-                                "Look at the log of the instance that forwards, and at the row forwarder of waybill_lock, whose expires_at should be seconds ahead"));
+                                "The table waybill_outbox has rows waiting, and they do not move",
+                                "Look at the log of the instance that forwards, and at the row forwarder of waybill_lock, whose expires_at should be seconds ahead")
+                        .forEveryone());
             } else if (table.oldestWaitingSeconds() > SLOW_SECONDS) {
                 troubles.add(Trouble.Level.STUCK.of(
                         Trouble.Subject.DATABASE,
@@ -79,6 +78,14 @@ final class DatabaseReports implements TroubleSource {
                             "Mend the message and set its error to null, or delete the row"));
         }
         return troubles;
+    }
+
+    private static Trouble unreadable(String why) {
+        return Trouble.Level.DOWN.of(
+                Trouble.Subject.DATABASE,
+                "table",
+                "The table waybill_outbox cannot be read" + why,
+                "Restore the database. Its rows wait, and so do the messages of transactional queues");
     }
 
     private void gauge(String name, String description, ToDoubleFunction<TableStatus> value) {

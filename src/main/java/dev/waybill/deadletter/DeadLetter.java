@@ -24,7 +24,7 @@ public record DeadLetter(
         long attempts,
         Instant deadAt) {
 
-    static DeadLetter of(String key, Fields fields) {
+    public static DeadLetter of(String key, Fields fields) {
         String id = fields.text("id");
         return new DeadLetter(
                 key,

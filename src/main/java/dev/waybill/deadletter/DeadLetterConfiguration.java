@@ -6,5 +6,5 @@ import org.springframework.context.annotation.Import;
 
 /** The beans of this package. */
 @EnableConfigurationProperties(DeadLetterSettings.class)
-@Import({DeadLetters.class, DeadLetterCollector.class, DeadLetterReplay.class})
+@Import({DeadLetters.class, DeadLetterCollector.class, DeadLetterReplay.class, Runs.class})
 class DeadLetterConfiguration {}

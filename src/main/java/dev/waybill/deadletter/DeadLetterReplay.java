@@ -10,6 +10,7 @@ import dev.waybill.message.Refusal;
 import dev.waybill.message.Verdict;
 import dev.waybill.rabbit.RabbitPublisher;
 import dev.waybill.redis.GroupCommit;
+import dev.waybill.redis.Partitions;
 import dev.waybill.redis.Reply.Fields;
 import dev.waybill.redis.Script;
 import dev.waybill.redis.Store;
@@ -28,10 +29,14 @@ public final class DeadLetterReplay {
 
     private final DeadLetters letters;
     private final RabbitPublisher publisher;
+    private final Runs runs;
+    private final Partitions partitions;
     private final GroupCommit claims;
     private final GroupCommit ends;
 
-    DeadLetterReplay(DeadLetters letters, RabbitPublisher publisher, Store store) {
+    DeadLetterReplay(DeadLetters letters, RabbitPublisher publisher, Runs runs, Store store) {
+        this.runs = runs;
+        this.partitions = store.partitions();
         this.letters = letters;
         this.publisher = publisher;
         this.claims = store.group(Script.named("deadletter/claim"), CLAIM_TIME.toMillis());
@@ -54,10 +59,20 @@ public final class DeadLetterReplay {
                 // It had kept its place in its ordering key's line.
                 return CompletableFuture.completedFuture(letter);
             }
-            return publisher
-                    .publish(copyOf(
-                            letter, DeadLetters.messageOf(fields, claim.get(2).bytes()), fields.number("generation")))
-                    .thenCompose(verdict -> ends.submit(partition, key, owner, verdict.isConfirmed() ? 1 : 0)
+            Message copy =
+                    copyOf(letter, DeadLetters.messageOf(fields, claim.get(2).bytes()), fields.number("generation"));
+            QueuedMessage arriving = QueuedMessage.arrived(letter.queue(), copy);
+            QueuedMessage.Identity run = arriving.id() == null ? arriving.identity() : null;
+            return (run == null
+                            ? publisher.publish(copy)
+                            : runs.announce(run, job).thenCompose(announced -> publisher.publish(copy)))
+                    .thenCompose(verdict -> ends.submit(
+                                    partition,
+                                    key,
+                                    owner,
+                                    verdict.isConfirmed() ? 1 : 0,
+                                    run == null ? "" : run.partition(partitions),
+                                    run == null ? "" : run.fingerprint())
                             .thenApply(ended -> {
                                 check(letter, verdict);
                                 return letter;
@@ -71,8 +86,10 @@ public final class DeadLetterReplay {
     private static Message copyOf(DeadLetter letter, Message message, long generation) {
         QueuedMessage queued = new QueuedMessage(letter.queue(), message, true, 0, generation);
         Message copy = queued.copyFor(letter.queue(), 0, generation);
-        // Messages with no id share a count by their bytes. A stamp gives this one its own.
-        return queued.id() == null ? copy.withHeaders(Map.of(Headers.STAMP, Digest.random())) : copy;
+        // Messages with no id share a record by their bytes. A stamp gives this one its own.
+        return queued.id() == null
+                ? copy.withHeaders(Map.of(Headers.STAMP, Digest.random(), Headers.FOREIGN, true))
+                : copy;
     }
 
     private static void check(DeadLetter letter, Verdict verdict) {

@@ -53,6 +53,7 @@ public final class DeadLetters implements DeadLetterKeeper {
      *
      * @param atLimit whether it has reached {@code dead-letters.max-bytes}
      * @param waitingInLines the dead messages of ordered queues that wait for room
+     * @param missing by queue, those that RabbitMQ has lost
      */
     public record Totals(
             boolean atLimit,
@@ -60,7 +61,8 @@ public final class DeadLetters implements DeadLetterKeeper {
             long count,
             long bytes,
             Map<String, Long> byQueue,
-            long waitingInLines) {
+            long waitingInLines,
+            Map<String, Long> missing) {
 
         public boolean hasRoom() {
             return !atLimit && !redisIsFull;
@@ -147,13 +149,19 @@ public final class DeadLetters implements DeadLetterKeeper {
         for (String queue : queues) {
             byQueue.put(queue, sum.applyAsLong(reply -> reply.get(3).get(queues.indexOf(queue))));
         }
+        Map<String, Long> missing = new HashMap<>();
+        partitions.forEach(reply -> reply.get(6)
+                .fields()
+                .all()
+                .forEach((queue, count) -> missing.merge(queue, Long.parseLong(count), Long::sum)));
         return new Totals(
                 sum.applyAsLong(reply -> reply.get(0)) < partitions.size(),
                 sum.applyAsLong(reply -> reply.get(4)) < partitions.size(),
                 sum.applyAsLong(reply -> reply.get(1)),
                 sum.applyAsLong(reply -> reply.get(2)),
                 byQueue,
-                sum.applyAsLong(reply -> reply.get(5)));
+                sum.applyAsLong(reply -> reply.get(5)),
+                missing);
     }
 
     /** How many still wait, on the broker or in their ordering keys' lines; null while the broker cannot be asked. */
@@ -221,7 +229,7 @@ public final class DeadLetters implements DeadLetterKeeper {
         }
     }
 
-    private static Refusal unknown(String key) {
+    public static Refusal unknown(String key) {
         return new Refusal(
                 Refusal.Reason.NOT_FOUND,
                 "no dead letter has the key " + Text.oneLine(key) + "; it may have been replayed or discarded");
@@ -231,7 +239,8 @@ public final class DeadLetters implements DeadLetterKeeper {
         DeadLetter letter = DeadLetter.of(row.name(), row.fields()).shownTo(selection.scope());
         // One that an earlier release has stored has its exchange and type only in its message.
         String exchange = row.fields().optional("exchange");
-        if (!selection.matches(letter.queue(), letter.routingKey(), letter.id(), letter.error())
+        if (!selection.matchesReplay(row.fields().optional("diedIn"))
+                || !selection.matches(letter.queue(), letter.routingKey(), letter.id(), letter.error())
                 || (exchange != null && !selection.matchesKind(row.fields().text("type"), exchange))) {
             return CompletableFuture.completedFuture(Optional.empty());
         }

@@ -12,7 +12,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Shows the ordering keys that wait for an operator. */
+/** Shows the ordering keys that wait for an operator, and what waits in a key's lines. */
 @RestController
 @Tag(name = "Messages")
 class BlockedKeyController {
@@ -37,5 +37,12 @@ class BlockedKeyController {
                         && (exchange == null || exchange.equals(key.exchange())),
                 paging.cursor(),
                 paging.size());
+    }
+
+    @GetMapping("/api/lines")
+    @Operation(summary = "List what waits under an ordering key at the ordered queues, whoever published it")
+    KeyLines.Lines listLines(
+            @RequestParam String orderingKey, @RequestParam(required = false) @Nullable String exchange) {
+        return lines.of(orderingKey, exchange, Callers.scope());
     }
 }

@@ -6,19 +6,18 @@ import dev.waybill.deadletter.DeadLetterReplay;
 import dev.waybill.deadletter.DeadLetters;
 import dev.waybill.http.MessageContents.DownloadRouteDocs;
 import dev.waybill.http.access.Callers;
+import dev.waybill.message.Difference;
+import dev.waybill.message.Editable;
 import dev.waybill.message.Mending;
 import dev.waybill.message.Page;
 import dev.waybill.message.Refusal;
 import dev.waybill.operations.MendedReplays;
+import dev.waybill.tracking.Outcomes;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
@@ -50,22 +49,20 @@ class DeadLetterController {
             @Schema(description = "The last failure; null for any role but an operator") @Nullable
             String trace) {}
 
-    /** The optional body of a replay, for the OpenAPI document. */
-    @Schema(description = "Sends a mended copy under a new id. What is not given is kept")
-    record DeadLetterMending(
-            @Nullable Object payload,
-            @Nullable String payloadBase64,
-
-            @Schema(description = "Replaces all of its own headers") @Nullable
-            Map<String, Object> headers) {}
-
     private final DeadLetters letters;
     private final DeadLetterReplay replays;
     private final MendedReplays mended;
+    private final Outcomes outcomes;
 
     private final MessageReader reader;
 
-    DeadLetterController(DeadLetters letters, DeadLetterReplay replays, MendedReplays mended, MessageReader reader) {
+    DeadLetterController(
+            DeadLetters letters,
+            DeadLetterReplay replays,
+            MendedReplays mended,
+            Outcomes outcomes,
+            MessageReader reader) {
+        this.outcomes = outcomes;
 
         this.mended = mended;
 
@@ -99,16 +96,30 @@ class DeadLetterController {
         return MessageContents.download(key, open(key).message());
     }
 
+    @GetMapping("/{key}/outcome")
+    @Operation(summary = "Get what has become of a dead letter, whoever published it")
+    Outcomes.Outcome getOutcome(@PathVariable String key) {
+        return outcomes.of(key, Callers.scope());
+    }
+
+    @GetMapping("/{key}/editable")
+    @Operation(summary = "Get what can be edited in a dead letter")
+    Editable getEditableDeadLetter(@PathVariable String key) {
+        return Editable.of(open(key).message(), false, reader.limits);
+    }
+
+    @PostMapping("/{key}/differences")
+    @Operation(summary = "Get how a mended copy would differ from a dead letter, and send nothing")
+    @MendDocs
+    List<Difference> compareMendedDeadLetter(@PathVariable String key, HttpServletRequest request) {
+        return reader.mending(request, false).differencesFrom(open(key).message());
+    }
+
     @PostMapping("/{key}/replay")
     @ResponseStatus(HttpStatus.ACCEPTED)
     @Operation(
             summary = "Send a dead letter back to the queue that failed, with a fresh budget; or a mended copy of it")
-    @RequestBody(
-            content =
-                    @Content(
-                            mediaType = "application/json",
-                            schema = @Schema(implementation = DeadLetterMending.class),
-                            examples = @ExampleObject("{}")))
+    @MendDocs
     DeadLetter replayDeadLetter(@PathVariable String key, HttpServletRequest request) {
         letters.requireIn(Callers.scope(), key);
         Mending mending = reader.mending(request, false);

@@ -147,6 +147,8 @@ class DiscardController {
             @Nullable String type,
             @Nullable String exchange,
             @Nullable String header,
+            @Nullable String code,
+            @Nullable String afterReplay,
 
             @Schema(type = "boolean", defaultValue = "false", description = "Required where there is no filter")
             @Nullable
@@ -171,12 +173,14 @@ class DiscardController {
                             until,
                             type,
                             exchange,
-                            header)
+                            header,
+                            code,
+                            afterReplay)
                     .selection();
             if (!TextValues.isTrue("all", all) && selection.equals(Selection.ALL.within(selection.scope()))) {
                 throw Refusal.invalid("no filter is given; to discard every one, set \"all\": true");
             }
-            return new BulkJobs.Wanted(BulkAction.DISCARD, chosen, selection, NewReplay.rate(perSecond), null, false);
+            return new BulkJobs.Wanted(BulkAction.DISCARD, chosen, selection, NewReplay.rate(perSecond), null);
         }
 
         boolean onlyCounts() {

@@ -30,10 +30,17 @@ record FilterParameters(
         @Nullable String exchange,
 
         @Parameter(description = "A name, a colon and a value") @Nullable
-        String header) {
+        String header,
+
+        @Parameter(description = "All of the error's code, such as missing") @Nullable
+        String code,
+
+        @Parameter(description = "The id of the bulk replay after which it has failed again") @Nullable
+        String afterReplay) {
 
     static Selection between(@Nullable String since, @Nullable String until) {
-        return new FilterParameters(null, null, null, null, null, since, until, null, null, null).selection();
+        return new FilterParameters(null, null, null, null, null, since, until, null, null, null, null, null)
+                .selection();
     }
 
     /** Always within the caller's limits, so every list and bulk action that takes filters keeps to them. */
@@ -49,6 +56,8 @@ record FilterParameters(
                 type,
                 exchange,
                 header,
+                code,
+                afterReplay,
                 Callers.scope());
     }
 }

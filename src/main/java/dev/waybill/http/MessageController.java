@@ -2,6 +2,8 @@ package dev.waybill.http;
 
 import dev.waybill.http.MessageContents.DownloadRouteDocs;
 import dev.waybill.http.access.Callers;
+import dev.waybill.message.Difference;
+import dev.waybill.message.Editable;
 import dev.waybill.message.Mending;
 import dev.waybill.message.Message;
 import dev.waybill.message.OrderingKey;
@@ -15,14 +17,11 @@ import dev.waybill.tracking.Waybill;
 import dev.waybill.tracking.Waybills;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.media.Content;
-import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
@@ -49,17 +48,6 @@ class MessageController {
         PARKED,
         DISCARDED
     }
-
-    /** The optional body of a replay, for the OpenAPI document. */
-    @Schema(description = "Sends a mended copy under a new id. What is not given is kept")
-    record ParkedMending(
-            @Nullable Object payload,
-            @Nullable String payloadBase64,
-
-            @Schema(description = "Replaces all of its own headers") @Nullable
-            Map<String, Object> headers,
-
-            @Nullable String routingKey) {}
 
     private final Waybills waybills;
     private final Unsent outbox;
@@ -96,15 +84,24 @@ class MessageController {
                     @RequestParam(required = false)
                     @Nullable
                     String orderingKey,
+            @Parameter(description = "Lists the ordering key's finished messages", schema = @Schema(type = "boolean"))
+                    @RequestParam(required = false)
+                    @Nullable
+                    String finished,
             @ParameterObject FilterParameters filters,
             @ParameterObject PageParameters paging) {
-        return find(state, correlationId, orderingKey, filters, paging).map(waits.explainer(Callers.scope()));
+        if (finished != null && orderingKey == null) {
+            throw Refusal.invalid("finished goes only with orderingKey");
+        }
+        return find(state, correlationId, orderingKey, TextValues.isTrue("finished", finished), filters, paging)
+                .map(waits.explainer(Callers.scope()));
     }
 
     private Page<Waybill> find(
             @Nullable String state,
             @Nullable String correlationId,
             @Nullable String orderingKey,
+            boolean finished,
             FilterParameters filters,
             PageParameters paging) {
         if (orderingKey != null) {
@@ -113,6 +110,7 @@ class MessageController {
             }
             return waybills.withOrderingKey(
                     OrderingKey.check(orderingKey),
+                    finished,
                     anyState(state),
                     filters.selection(),
                     paging.cursor(),
@@ -149,15 +147,24 @@ class MessageController {
         return MessageContents.download(id, stored(id));
     }
 
+    @GetMapping("/{id}/editable")
+    @Operation(summary = "Get what can be edited in a parked message")
+    Editable getEditableMessage(@PathVariable String id) {
+        Message message = stored(id);
+        return Editable.of(message, !message.exchange().isEmpty(), reader.limits);
+    }
+
+    @PostMapping("/{id}/differences")
+    @Operation(summary = "Get how a mended copy would differ from a parked message, and send nothing")
+    @MendDocs
+    List<Difference> compareMendedMessage(@PathVariable String id, HttpServletRequest request) {
+        return reader.mending(request, true).differencesFrom(stored(id));
+    }
+
     @PostMapping("/{id}/replay")
     @ResponseStatus(HttpStatus.ACCEPTED)
     @Operation(summary = "Send a parked message again, with a fresh budget; or a mended copy of it")
-    @RequestBody(
-            content =
-                    @Content(
-                            mediaType = "application/json",
-                            schema = @Schema(implementation = ParkedMending.class),
-                            examples = @ExampleObject("{}")))
+    @MendDocs
     Waybill replayMessage(@PathVariable String id, HttpServletRequest request) {
         requireInScope(id);
         Mending mending = reader.mending(request, true);

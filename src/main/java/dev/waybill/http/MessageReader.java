@@ -36,6 +36,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 final class MessageReader implements HandlerMethodArgumentResolver, WebMvcConfigurer {
 
     final MessageInput input;
+    final Limits limits;
     final Supplier<PublishRights> rights;
     private final Supplier<Map<String, String>> trace;
 
@@ -50,6 +51,7 @@ final class MessageReader implements HandlerMethodArgumentResolver, WebMvcConfig
             Supplier<Map<String, String>> trace,
             Supplier<PublishRights> rights) {
         this.rights = rights;
+        this.limits = limits;
         this.input = new MessageInput(
                 limits,
                 exchanges,

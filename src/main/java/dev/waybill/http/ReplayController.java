@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.http.access.Callers;
 import dev.waybill.message.Page;
+import dev.waybill.message.Refusal;
 import dev.waybill.message.TextValues;
 import dev.waybill.operations.BulkJobs;
 import dev.waybill.operations.BulkJobs.BulkAction;
@@ -111,12 +112,29 @@ class ReplayController {
             @Nullable String type,
             @Nullable String exchange,
             @Nullable String header,
+            @Nullable String code,
+            @Nullable String afterReplay,
 
             @Schema(description = "Required for the source confirmed") @Nullable
             String toQueue,
 
             @Schema(type = "boolean", defaultValue = "false", description = "Allows a transactional toQueue") @Nullable
             String repeatEffects,
+
+            @Schema(
+                    type = "boolean",
+                    defaultValue = "false",
+                    description = "Also sends what the bindings of toQueue do not match")
+            @Nullable
+            String ignoreBindings,
+
+            @Schema(type = "boolean", defaultValue = "false", description = "Also sends what toQueue has yet to finish")
+            @Nullable
+            String includeUnfinished,
+
+            @Schema(description = "The startedAt of a dry run, so that nothing is sent that toQueue has finished since")
+            @Nullable
+            String countedAt,
 
             @Schema(type = "integer", format = "int32", defaultValue = "200") @Nullable
             String perSecond,
@@ -128,11 +146,40 @@ class ReplayController {
             return new BulkJobs.Wanted(
                     BulkAction.REPLAY,
                     TextValues.choice("source", source, ReplaySource.class),
-                    new FilterParameters(queue, routingKey, id, error, cause, since, until, type, exchange, header)
+                    new FilterParameters(
+                                    queue,
+                                    routingKey,
+                                    id,
+                                    error,
+                                    cause,
+                                    since,
+                                    until,
+                                    type,
+                                    exchange,
+                                    header,
+                                    code,
+                                    afterReplay)
                             .selection(),
                     rate(perSecond),
-                    toQueue,
-                    TextValues.isTrue("repeatEffects", repeatEffects));
+                    target());
+        }
+
+        private BulkJobs.@Nullable Target target() {
+            boolean repeats = TextValues.isTrue("repeatEffects", repeatEffects);
+            boolean anyRoute = TextValues.isTrue("ignoreBindings", ignoreBindings);
+            boolean anyState = TextValues.isTrue("includeUnfinished", includeUnfinished);
+            if (toQueue == null && (repeats || anyRoute || anyState || countedAt != null)) {
+                throw Refusal.invalid(
+                        "toQueue is missing; repeatEffects, ignoreBindings, includeUnfinished and countedAt go only with it");
+            }
+            return toQueue == null
+                    ? null
+                    : new BulkJobs.Target(
+                            toQueue,
+                            repeats,
+                            anyRoute,
+                            anyState,
+                            countedAt == null ? null : TextValues.time("countedAt", countedAt));
         }
 
         boolean onlyCounts() {

@@ -43,7 +43,7 @@ final class JsonParameters implements MessageConverter {
         ContentEncoding encoding =
                 ContentEncoding.of(message.getMessageProperties().getContentEncoding());
         try {
-            byte[] body = encoding.inflate(message.getBody(), maxInflatedBytes);
+            byte[] body = encoding.inflate(message.getBody(), maxInflatedBytes, "waybill.inbox.max-inflated-bytes");
             Charset charset =
                     encoding.charsetWith(message.getMessageProperties().getContentType());
             if (type == String.class) {

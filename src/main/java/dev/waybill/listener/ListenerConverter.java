@@ -38,7 +38,7 @@ record ListenerConverter(
         Map<String, ?> headers = properties.getHeaders();
         Type type = properties.getInferredArgumentType();
         boolean writtenByWaybill = headers.containsKey(Headers.STAMP)
-                && !headers.containsKey(Headers.SENDER)
+                && Headers.isMadeByWaybill(headers)
                 && !headers.containsKey(TYPE_HEADER);
         boolean wantsTheBytes = !adopted && handlerTypes.isEmpty() && (type == null || type == byte[].class);
         if (own != null && (ownReadsAll || !(writtenByWaybill || wantsTheBytes))) {

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +15,9 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import java.util.zip.InflaterInputStream;
 import java.util.zip.ZipInputStream;
 import org.jspecify.annotations.Nullable;
@@ -51,12 +55,17 @@ public record ContentEncoding(
 
     /** The charset that this names, or else the content type, or else UTF-8. Throws for one that Java does not have. */
     public Charset charsetWith(@Nullable String contentType) {
+        return requireNonNullElse(namedWith(contentType), UTF_8);
+    }
+
+    @Nullable
+    Charset namedWith(@Nullable String contentType) {
         if (charset != null) {
             return charset;
         }
         // Not by MimeType, since another publisher's content type can be any text.
         Matcher label = CHARSET.matcher(requireNonNullElse(contentType, ""));
-        return label.find() ? Charset.forName(label.group(1)) : UTF_8;
+        return label.find() ? Charset.forName(label.group(1)) : null;
     }
 
     /** The content type for a reader that sees no content-encoding, and would otherwise take the text for another charset. */
@@ -74,19 +83,45 @@ public record ContentEncoding(
                 || charset.aliases().stream().anyMatch(name::equalsIgnoreCase);
     }
 
-    /** Undoes the compressions, the last one first. Throws if it cannot, or if the body grows past the limit. */
-    public byte[] inflate(byte[] body, int maxBytes) throws IOException {
+    /** Undoes the compressions, the last one first. Throws if it cannot, or if the body grows past the limit, which this setting has set. */
+    public byte[] inflate(byte[] body, int maxBytes, String setting) throws IOException {
         byte[] inflated = body;
         for (int i = compressions.size() - 1; i >= 0; i--) {
             try (InputStream in = inflating(compressions.get(i), new ByteArrayInputStream(inflated))) {
                 inflated = in.readNBytes(maxBytes);
                 if (in.read() >= 0) {
-                    throw new IOException(
-                            "it grows past the " + maxBytes + " bytes of waybill.inbox.max-inflated-bytes");
+                    throw new IOException("it grows past the " + maxBytes + " bytes of " + setting);
                 }
             }
         }
         return inflated;
+    }
+
+    /** Compresses a body as this says. Throws for a compression that Waybill does not write. */
+    byte[] compress(byte[] plain) throws IOException {
+        byte[] body = plain;
+        for (String compression : compressions) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try (OutputStream out = switch (compression) {
+                case "gzip" -> new GZIPOutputStream(bytes);
+                case "deflate" -> new DeflaterOutputStream(bytes);
+                default -> throw new IOException("Waybill does not write " + compression);
+            }) {
+                out.write(body);
+            }
+            body = bytes.toByteArray();
+        }
+        return body;
+    }
+
+    /** Throws unless the body begins as its last compression does, where Waybill knows that one. */
+    void checkStartOf(byte[] body) throws IOException {
+        String last = compressions.isEmpty() ? "" : compressions.get(compressions.size() - 1);
+        if (Set.of("gzip", "deflate", "zip").contains(last)) {
+            try (InputStream in = inflating(last, new ByteArrayInputStream(body))) {
+                in.readNBytes(1);
+            }
+        }
     }
 
     private static InputStream inflating(String compression, InputStream in) throws IOException {

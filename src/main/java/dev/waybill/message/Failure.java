@@ -15,6 +15,12 @@ public record Failure(String code, String detail) {
     private static final Pattern WITH_DIGITS =
             Pattern.compile("(?<![\\w-])(?:(?=[\\w-]{4})[a-zA-Z_-]*+\\d[\\w-]*+|-?\\d[\\w-]*+)");
 
+    /** An email address, the path of a URL, and a value that follows a word for whose it is, in quotes or after an equals sign. */
+    private static final Pattern NAMES_ONE = Pattern.compile(
+            "[^\\s@<>\"'(=:,;]+@[\\p{L}\\p{N}-]+(?:\\.[\\p{L}\\p{N}-]+)+"
+                    + "|(?<=://[^\\s/]{1,100}/)[^\\s\"']+"
+                    + "|(?<=\\b(?i:id|order|customer|user|account|invoice|item|product|sku|name|email)):?(?: '[^']*'| \"[^\"]*\"|=[^\\s,;)\\]]+)");
+
     /** As in E1001, SQL0803N and ORA-00942. */
     private static final Pattern LIKE_A_CODE = Pattern.compile("[A-Z]{1,4}\\d{2,5}[A-Z]?|(ORA|ERR|E)[-_]\\d{1,5}");
 
@@ -36,7 +42,10 @@ public record Failure(String code, String detail) {
 
     /** The same for failures that differ only in which message they speak of. */
     public String cause() {
-        return code + ": " + masked(detail);
+        return code + ": "
+                + masked(NAMES_ONE
+                        .matcher(detail)
+                        .replaceAll(value -> value.group().matches("[:= ].*") ? " *" : "*"));
     }
 
     /** Hides the words of an error that name one message, such as ids, amounts and times, and keeps those that name its cause. */

@@ -31,7 +31,10 @@ public final class Headers {
     /** Marks a message that the application has put together itself, and names the template that it was sent with. */
     public static final String SENDER = "waybill-sender";
 
-    /** On such a message: {@code drop} or {@code return} if it is to end where no queue takes it, and is not to be resent. */
+    /** Marks another publisher's message that has a stamp only because it was mended or replayed. */
+    public static final String FOREIGN = "waybill-foreign";
+
+    /** On a message with a sender: {@code drop} or {@code return} if it is to end where no queue takes it, and is not to be resent. */
     public static final String IF_UNROUTABLE = "waybill-if-unroutable";
 
     /** Tells a message that has come to an adopted queue by way of another queue or a listener from one that has not. */
@@ -50,6 +53,15 @@ public final class Headers {
     /** Whether the header carries the W3C trace context. */
     public static boolean isTrace(String name) {
         return name.equals("traceparent") || name.equals("tracestate");
+    }
+
+    /** Whether Waybill has made the body and the properties of a stamped message that has these headers. */
+    public static boolean isMadeByWaybill(Map<String, ?> headers) {
+        return !headers.containsKey(SENDER) && !headers.containsKey(FOREIGN);
+    }
+
+    static boolean isKeptInAMend(String name) {
+        return name.startsWith(PREFIX) || isTrace(name);
     }
 
     /** Whether the broker, Spring or Waybill would act on a header of this name. */

@@ -54,7 +54,9 @@ public record Message(String exchange, String routingKey, BasicProperties proper
                         .builder()
                         .headers(headers)
                         .timestamp(
-                                headers.containsKey(Headers.SENDER) ? properties.getTimestamp() : Date.from(acceptedAt))
+                                properties.getTimestamp() == null && Headers.isMadeByWaybill(headers)
+                                        ? Date.from(acceptedAt)
+                                        : properties.getTimestamp())
                         .build(),
                 body);
     }

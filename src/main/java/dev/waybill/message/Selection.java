@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param since the earliest time, included
  * @param until the latest time, included
  * @param header a name, a colon and a value
+ * @param code all of the error's code
+ * @param afterReplay the id of the bulk replay after which it has failed again
  * @param scope the caller's limits, which no filter can widen
  */
 public record Selection(
@@ -30,10 +32,12 @@ public record Selection(
         @Nullable String type,
         @Nullable String exchange,
         @Nullable String header,
+        @Nullable String code,
+        @Nullable String afterReplay,
         @JsonIgnore Scope scope) {
 
     public static final Selection ALL =
-            new Selection(null, null, null, null, null, null, null, null, null, null, Scope.EVERYTHING);
+            new Selection(null, null, null, null, null, null, null, null, null, null, null, null, Scope.EVERYTHING);
 
     public Selection {
         // JSON leaves it out.
@@ -44,11 +48,12 @@ public record Selection(
     }
 
     public Selection onlyHeader() {
-        return new Selection(null, null, null, null, null, null, null, null, null, header, scope);
+        return new Selection(null, null, null, null, null, null, null, null, null, header, null, null, scope);
     }
 
     public Selection within(Scope limits) {
-        return new Selection(queue, routingKey, id, error, cause, since, until, type, exchange, header, limits);
+        return new Selection(
+                queue, routingKey, id, error, cause, since, until, type, exchange, header, code, afterReplay, limits);
     }
 
     /** For the log, and for a caller who may not see payloads: a filter on an error is a part of its text. */
@@ -64,6 +69,8 @@ public record Selection(
                 type,
                 exchange,
                 header,
+                code,
+                afterReplay,
                 scope);
     }
 
@@ -91,7 +98,13 @@ public record Selection(
                 && (routingKey == null || routingKey.equals(itsKey))
                 && (id == null || id.equals(itsId))
                 && (error == null || (itsError != null && mentions(itsError, error)))
+                && (code == null || (itsError != null && code.equalsIgnoreCase(itsError.code())))
                 && (cause == null || (itsError != null && cause.equals(itsError.cause())));
+    }
+
+    /** Takes the id of the bulk replay after which it has failed, if any. */
+    public boolean matchesReplay(@Nullable String itsReplay) {
+        return afterReplay == null || afterReplay.equals(itsReplay);
     }
 
     public boolean includes(Instant time) {
@@ -110,6 +123,8 @@ public record Selection(
                 type,
                 exchange,
                 header,
+                code,
+                afterReplay,
                 scope);
     }
 

@@ -51,7 +51,7 @@ final class Losses implements TroubleSource {
             if (counts.missing() > 0) {
                 troubles.add(Trouble.Level.STUCK
                         .of(
-                                Trouble.Subject.DEAD_LETTERS,
+                                Trouble.Subject.MISSING,
                                 "missing from " + queue,
                                 "RabbitMQ no longer has %s of the queue %s, kept as dead letters with the error missing"
                                         .formatted(Text.several(counts.missing(), "message"), queue),

@@ -83,6 +83,16 @@ final class WatchedQueues implements OutboxStore.Watchers {
         return tokens.toString();
     }
 
+    @Override
+    public boolean awaits(String tokens, String queue) {
+        return tokens.matches("(.{11})*" + tagOf(queue) + ".*");
+    }
+
+    @Override
+    public boolean isConsumed(String queue) {
+        return known().queues().containsKey(queue);
+    }
+
     Collection<Watched> all() {
         return known().queues().values();
     }

@@ -27,7 +27,12 @@ import org.springframework.scheduling.annotation.Scheduled;
 final class BacklogWatch implements TroubleSource {
 
     private static final double NEARLY_FULL = 0.8;
-    private static final Duration SLOW = Duration.ofMinutes(1);
+    static final Duration SLOW = Duration.ofMinutes(1);
+    static final Trouble SLOW_CONFIRMS = Trouble.Level.STUCK.of(
+            Trouble.Subject.PENDING,
+            "slow confirms",
+            "A message has waited more than a minute for its confirm",
+            "Its last error says why. With none, the broker is away or slower than the posts");
 
     /** What one look has found. */
     record Backlog(
@@ -133,11 +138,7 @@ final class BacklogWatch implements TroubleSource {
                     .forEveryone());
         }
         if (outbox.oldestPending().compareTo(SLOW) > 0) {
-            troubles.add(Trouble.Level.STUCK.of(
-                    Trouble.Subject.PENDING,
-                    "slow confirms",
-                    "A message has waited more than a minute for its confirm",
-                    "Its last error says why. With none, the broker is away or slower than the posts"));
+            troubles.add(SLOW_CONFIRMS);
         }
         if (dead.atLimit()) {
             troubles.add(Trouble.Level.STUCK
@@ -155,7 +156,8 @@ final class BacklogWatch implements TroubleSource {
 
     private static void examineQueue(Queues.Status queue, List<Trouble> troubles) {
         String name = queue.name();
-        String waiting = Text.several(requireNonNullElse(queue.depth(), 0L), "message");
+        String waiting =
+                queue.waiting() == null ? "an unknown number of messages" : Text.several(queue.waiting(), "message");
         if (queue.paused()
                 && queue.consumer().equals(Queues.NO_CONSUMER)
                 && requireNonNullElse(queue.consumers(), 0) > 0) {
@@ -184,12 +186,15 @@ final class BacklogWatch implements TroubleSource {
                             "Start its consumer, or give it a listener or a webhook")
                     .ofQueue(name));
         }
-        if (queue.deadLetters() > 0) {
+        // Missing messages are a trouble of their own, with another cure.
+        if (queue.deadLetters() > queue.missing()) {
             troubles.add(Trouble.Level.NOTABLE
                     .of(
                             Trouble.Subject.DEAD_LETTERS,
                             "dead letters of " + name,
-                            "The queue %s has %s".formatted(name, Text.several(queue.deadLetters(), "dead letter")),
+                            "The queue %s has %s"
+                                    .formatted(
+                                            name, Text.several(queue.deadLetters() - queue.missing(), "dead letter")),
                             "Read the error, mend the handler or its receiver, and then replay")
                     .ofQueue(name));
         }

@@ -17,10 +17,12 @@ import dev.waybill.redis.Reply.Fields;
 import dev.waybill.redis.Script;
 import dev.waybill.redis.Store;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -41,16 +43,45 @@ public final class BulkJobs {
     /**
      * What a job is to do.
      *
-     * @param toQueue only for confirmed messages
-     * @param repeatEffects allows that queue to be a transactional one
+     * @param target only for confirmed messages
      */
     public record Wanted(
             BulkAction action,
             ReplaySource source,
             Selection selection,
             long perSecond,
-            @Nullable String toQueue,
-            boolean repeatEffects) {}
+            @Nullable Target target) {}
+
+    /**
+     * Where confirmed messages are sent again.
+     *
+     * @param repeatEffects allows the queue to be a transactional one
+     * @param ignoreBindings also sends those that its bindings do not match
+     * @param includeUnfinished also sends those that it has yet to finish, which may then run twice
+     * @param countedAt those that the queue had not finished by then are left out; null for the job's start
+     */
+    public record Target(
+            String queue,
+            boolean repeatEffects,
+            boolean ignoreBindings,
+            boolean includeUnfinished,
+            @Nullable Instant countedAt) {
+
+        Target countedBy(Instant now) {
+            return new Target(
+                    queue, repeatEffects, ignoreBindings, includeUnfinished, requireNonNullElse(countedAt, now));
+        }
+
+        /** A job that 0.1.0 has started goes past the bindings, and sends what is unfinished. */
+        static Target of(Fields job) {
+            return new Target(
+                    job.text("toQueue"),
+                    true,
+                    !"false".equals(job.optional("ignoreBindings")),
+                    !"false".equals(job.optional("includeUnfinished")),
+                    job.time(job.optional("countedAt") == null ? "started" : "countedAt"));
+        }
+    }
 
     private final Store store;
     private final FailedMessages failed;
@@ -71,6 +102,11 @@ public final class BulkJobs {
                 Instant.ofEpochMilli(store.ask(NOW, Partitions.FIRST).get(0).number());
         // A message that fails again is listed under a later time, so no job meets it twice.
         Selection filters = wanted.selection().noLaterThan(now);
+        Target target = wanted.target();
+        Map<String, Long> counts = target == null
+                ? new TreeMap<>(Map.of("", failed.count(wanted.source(), filters)))
+                : confirmed.count(filters, target.countedBy(now));
+        Long matched = counts.remove("");
         return new Replay(
                 null,
                 "done",
@@ -78,39 +114,49 @@ public final class BulkJobs {
                 filters,
                 wanted.perSecond(),
                 now,
-                failed.count(wanted.source(), filters),
+                requireNonNullElse(matched, 0L),
                 0,
                 0,
                 uncollected(filters.scope()),
-                wanted.toQueue(),
+                target == null ? null : target.queue(),
                 0,
                 null,
                 null,
-                null);
+                null,
+                0,
+                0,
+                counts);
     }
 
     public Replay start(Wanted wanted) {
         Replay plan = dryRun(wanted);
         String id = MessageIds.generate();
-        Fields job = store.ask(
-                        START,
-                        Partitions.FIRST,
-                        MAX_RUNNING,
-                        id,
-                        wanted.action().list(),
-                        wanted.source().name(),
-                        JsonMapper.shared().writeValueAsString(plan.filters()),
-                        wanted.perSecond(),
-                        plan.matched(),
-                        requireNonNullElse(wanted.toQueue(), ""),
-                        plan.filters().scope().stored())
-                .get(0)
-                .fields();
+        List<Object> arguments = new ArrayList<>(List.of(
+                MAX_RUNNING,
+                id,
+                wanted.action().list(),
+                wanted.source().name(),
+                JsonMapper.shared().writeValueAsString(plan.filters()),
+                wanted.perSecond(),
+                plan.matched(),
+                plan.filters().scope().stored()));
+        Target target = wanted.target();
+        if (target != null) {
+            arguments.addAll(List.of("toQueue", target.queue(), "ignoreBindings", target.ignoreBindings()));
+            arguments.addAll(List.of(
+                    "countedAt",
+                    requireNonNullElse(target.countedAt(), plan.startedAt()).toEpochMilli()));
+            arguments.addAll(List.of("includeUnfinished", target.includeUnfinished()));
+            arguments.addAll(List.of("leftOut", JsonMapper.shared().writeValueAsString(plan.leftOut())));
+        }
+        Fields job =
+                store.ask(START, Partitions.FIRST, arguments.toArray()).get(0).fields();
         if (job.isEmpty()) {
             throw new Refusal(
                     Refusal.Reason.FULL, MAX_RUNNING + " replays and discards are running; wait for one, or cancel it");
         }
-        return Replay.of(id, job, 0, 0, plan.uncollected(), plan.filters().scope());
+        return Replay.of(
+                id, job, Replay.Counts.NONE, plan.uncollected(), plan.filters().scope());
     }
 
     /** A limited caller has only the jobs that were started with the same limits. */
@@ -161,8 +207,11 @@ public final class BulkJobs {
                 .mapToObj(i -> Replay.of(
                         jobs.get(i).getKey(),
                         jobs.get(i).getValue(),
-                        sum.applyAsLong(i, 0),
-                        sum.applyAsLong(i, 1),
+                        new Replay.Counts(
+                                sum.applyAsLong(i, 0),
+                                sum.applyAsLong(i, 1),
+                                sum.applyAsLong(i, 2),
+                                sum.applyAsLong(i, 3)),
                         uncollected,
                         scope))
                 .toList();

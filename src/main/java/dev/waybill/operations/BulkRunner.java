@@ -1,6 +1,5 @@
 package dev.waybill.operations;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -28,7 +27,7 @@ import org.springframework.scheduling.annotation.Scheduled;
 
 /**
  * Works on running bulk jobs, a step at a time: lease one that is due, act on a page, and note the cursor. A step can be
- * repeated, since what it has replayed or discarded is no longer listed, and what it sends again is filtered.
+ * repeated, since what it has replayed or discarded is no longer listed, and what it sends twice is filtered.
  */
 final class BulkRunner {
 
@@ -81,18 +80,19 @@ final class BulkRunner {
         }
         String id = claimed.get(0).text();
         Fields job = claimed.get(1).fields();
-        Replay replay = Replay.of(id, job, 0, 0, null, Scope.EVERYTHING);
+        Replay replay = Replay.of(id, job, Replay.Counts.NONE, null, Scope.EVERYTHING);
         BulkAction action = BulkAction.of(job);
         int size = (int) Math.max(
                 1, Math.min(replay.perSecond() / 10, action == BulkAction.REPLAY ? MOST_REPLAYED : MOST_DISCARDED));
-        Page<String> page = failed.names(replay.source(), replay.filters(), job.optional("cursor"), size);
-        List<Result> results = page
-                .map(name ->
-                        act(action, replay, id, name).handle((done, failure) -> resultOf(replay.source(), failure)))
-                .items()
-                .stream()
-                .map(CompletableFuture::join)
-                .toList();
+        String cursor = job.optional("cursor");
+        Page<CompletableFuture<?>> page = replay.source() == ReplaySource.CONFIRMED
+                ? confirmed.sendAgain(id, replay.filters(), BulkJobs.Target.of(job), cursor, size)
+                : failed.list(replay.source(), replay.filters(), cursor, size)
+                        .map(entry -> failed.act(action, replay.source(), entry.name(), id));
+        List<Result> results =
+                page.map(acted -> acted.handle((done, failure) -> resultOf(replay.source(), failure))).items().stream()
+                        .map(CompletableFuture::join)
+                        .toList();
 
         Map<Kind, List<Result>> byKind = results.stream().collect(groupingBy(Result::kind));
         List<Result> again = byKind.getOrDefault(Kind.TRY_AGAIN, List.of());
@@ -103,10 +103,6 @@ final class BulkRunner {
                 Partitions.FIRST,
                 id,
                 owner,
-                // The others are counted where they are moved.
-                replay.source() == ReplaySource.CONFIRMED
-                        ? byKind.getOrDefault(Kind.DONE, List.of()).size()
-                        : 0,
                 failures.size(),
                 !again.isEmpty() ? "again" : page.next() == null ? "done" : "on",
                 requireNonNullElse(page.next(), ""),
@@ -116,12 +112,6 @@ final class BulkRunner {
                         .findFirst()
                         .orElse(""));
         return true;
-    }
-
-    private CompletableFuture<?> act(BulkAction action, Replay job, String id, String name) {
-        return job.source() == ReplaySource.CONFIRMED
-                ? confirmed.sendAgain(name, requireNonNull(job.toQueue()), id)
-                : failed.act(action, job.source(), name, id);
     }
 
     private static Result resultOf(ReplaySource source, @Nullable Throwable failure) {

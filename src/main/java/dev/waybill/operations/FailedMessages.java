@@ -11,7 +11,6 @@ import dev.waybill.message.Selection;
 import dev.waybill.operations.BulkJobs.BulkAction;
 import dev.waybill.operations.BulkJobs.ReplaySource;
 import dev.waybill.outbox.Unsent;
-import dev.waybill.tracking.Waybill;
 import dev.waybill.tracking.Waybills;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.LinkedHashMap;
@@ -64,19 +63,11 @@ public final class FailedMessages {
         };
     }
 
-    /** The same as ids or keys, and also for the confirmed messages that are kept. */
-    Page<String> names(ReplaySource source, Selection selection, @Nullable String cursor, int limit) {
-        return source == ReplaySource.CONFIRMED
-                ? waybills.inState(Unsent.Listed.CONFIRMED, selection, cursor, limit)
-                        .map(Waybill::id)
-                : list(source, selection, cursor, limit).map(Entry::name);
-    }
-
     long count(ReplaySource source, Selection selection) {
         long count = 0;
         String cursor = null;
         do {
-            Page<String> page = names(source, selection, cursor, PAGE);
+            Page<Entry> page = list(source, selection, cursor, PAGE);
             count += page.items().size();
             cursor = page.next();
         } while (cursor != null);

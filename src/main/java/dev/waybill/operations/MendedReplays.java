@@ -7,7 +7,6 @@ import dev.waybill.deadletter.DeadLetter;
 import dev.waybill.deadletter.DeadLetters;
 import dev.waybill.inbox.QueuedMessage;
 import dev.waybill.message.Digest;
-import dev.waybill.message.Limits;
 import dev.waybill.message.Mending;
 import dev.waybill.message.Message;
 import dev.waybill.message.MessageCodec;
@@ -45,16 +44,12 @@ public final class MendedReplays {
     private final Unsent outbox;
     private final DeadLetters letters;
     private final ConsumedQueues consumed;
-    private final Limits limits;
+
     private final OutboxStore.Watchers watchers;
 
     MendedReplays(
-            Store store,
-            Unsent outbox,
-            DeadLetters letters,
-            ConsumedQueues consumed,
-            Limits limits,
-            OutboxStore.Watchers watchers) {
+            Store store, Unsent outbox, DeadLetters letters, ConsumedQueues consumed, OutboxStore.Watchers watchers) {
+
         this.watchers = watchers;
 
         this.store = store;
@@ -62,7 +57,6 @@ public final class MendedReplays {
         this.outbox = outbox;
         this.letters = letters;
         this.consumed = consumed;
-        this.limits = limits;
     }
 
     /** Returns the copy's id. */
@@ -82,7 +76,7 @@ public final class MendedReplays {
         }
         int partition = Refusal.await(store.partitionOf(id));
         String copyId = newIdIn(partition, by);
-        Message copy = mending.applyTo(original, copyId, limits);
+        Message copy = mending.applyTo(original.stamped(record.text("stamp"), record.time("accepted")), copyId);
         Message seen = QueuedMessage.arrived(copy.routingKey(), copy).message();
         long awaited = toOneQueue ? awaitedIn(copy.routingKey()) : consumed.countFor(copy);
 
@@ -105,7 +99,7 @@ public final class MendedReplays {
         int partition = letters.partitionOf(letter.key());
         String copyId = newIdIn(partition, by);
         String stamp = Digest.random();
-        Message copy = mending.applyTo(opened.message(), copyId, limits);
+        Message copy = mending.applyTo(opened.message(), copyId);
         Message addressed = new QueuedMessage(letter.queue(), copy, true, 0, 0).copyFor(letter.queue(), 0, 0);
         QueuedMessage inLine = new QueuedMessage(
                 letter.queue(), copy.stamped(stamp, Instant.now().truncatedTo(ChronoUnit.MILLIS)), true, 0, 0);

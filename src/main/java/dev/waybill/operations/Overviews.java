@@ -15,6 +15,7 @@ import dev.waybill.rabbit.BrokerState;
 import dev.waybill.rabbit.RabbitPublisher;
 import dev.waybill.tracking.Waybill;
 import dev.waybill.tracking.Waybills;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -64,12 +65,12 @@ public final class Overviews {
 
     /** What is wrong within the caller's limits. */
     public List<Overview.Finding> findings(Scope caller) {
-        boolean someAreParked =
-                backlog.look().filter(found -> found.outbox().parked() > 0).isPresent();
+        Optional<Unsent.Totals> outbox =
+                backlog.look().map(BacklogWatch.Backlog::outbox).filter(totals -> caller.isLimited());
         List<Trouble> all = new ArrayList<>(troubles.shownTo(caller));
-        if (caller.isLimited() && someAreParked) {
-            addOwnParked(caller, all);
-        }
+        outbox.filter(totals -> totals.parked() > 0).ifPresent(some -> addOwnParked(caller, all));
+        outbox.filter(totals -> totals.oldestPending().compareTo(BacklogWatch.SLOW) > 0)
+                .ifPresent(some -> addOwnSlow(caller, all));
         return findingsOf(all, caller);
     }
 
@@ -91,6 +92,23 @@ public final class Overviews {
                 .size();
         if (blocked > 0) {
             troubles.add(BacklogWatch.blockedKeys(blocked, KeyLines.OUTBOX));
+        }
+    }
+
+    private void addOwnSlow(Scope team, List<Trouble> troubles) {
+        Page<Waybill> old = waybills.inState(
+                Unsent.Listed.PENDING,
+                Selection.ALL.within(team).noLaterThan(Instant.now().minus(BacklogWatch.SLOW)),
+                null,
+                1);
+        if (!old.items().isEmpty()) {
+            troubles.add(BacklogWatch.SLOW_CONFIRMS);
+        } else if (old.next() != null) {
+            troubles.add(Trouble.Level.NOTABLE.of(
+                    Trouble.Subject.PENDING,
+                    "slow confirms",
+                    "Too many messages wait for a confirm to tell whether this token's own are among them",
+                    "Page through the list"));
         }
     }
 
@@ -147,7 +165,7 @@ public final class Overviews {
          * Something that is wrong, and what to do about it.
          *
          * @param urgent whether messages have stopped moving
-         * @param subject redis, broker, database, pending, parked, dead-letters, blocked-keys or queues
+         * @param subject redis, broker, database, pending, parked, dead-letters, missing, blocked-keys or queues
          */
         public record Finding(boolean urgent, String subject, String problem, String cure) {}
 

@@ -31,6 +31,10 @@ public final class Queues {
      * @param held the deliveries that instances have taken and not finished
      * @param consumer listener, webhook, or none if no running instance consumes it
      * @param waitingFor why it does not move
+     * @param waiting depth, and those in lines that are not dead
+     * @param missing those of its dead letters that RabbitMQ has lost
+     * @param adopted whether it is the application's own
+     * @param deadLetterExchange an adopted queue's own, which gets its rejected messages
      */
     @Schema(name = "QueueStatus")
     public record Status(
@@ -45,10 +49,14 @@ public final class Queues {
             long blockedKeys,
             long held,
             String consumer,
-            @Nullable String waitingFor) {}
+            @Nullable String waitingFor,
+            @Nullable Long waiting,
+            long missing,
+            boolean adopted,
+            @Nullable String deadLetterExchange) {}
 
     private record InRedis(
-            Map<String, Long> dead,
+            DeadLetters.Totals dead,
             Map<String, String> paused,
             Map<String, KeyLines.Totals> lines,
             Map<String, QueueReports.Report> reports) {}
@@ -108,7 +116,7 @@ public final class Queues {
     }
 
     private InRedis askRedis() {
-        return new InRedis(letters.totals().byQueue(), pauses.reasons(), lines.totals(), reports.all());
+        return new InRedis(letters.totals(), pauses.reasons(), lines.totals(), reports.all());
     }
 
     private Status status(QueueSettings queue, InRedis redis) {
@@ -122,14 +130,18 @@ public final class Queues {
                 count.map(QueueCounts.Count::ready).orElse(null),
                 count.map(QueueCounts.Count::consumers).orElse(null),
                 count.map(reachable -> retrying(queue)).orElse(null),
-                redis.dead().getOrDefault(name, 0L),
+                redis.dead().byQueue().getOrDefault(name, 0L),
                 redis.paused().containsKey(name),
                 queue.ordered(),
                 inLine.messages(),
                 inLine.blockedKeys(),
                 report.held(),
                 report.consumer(),
-                waitingFor(report, count, redis.paused().get(name)));
+                waitingFor(report, count, redis.paused().get(name)),
+                count.map(figures -> figures.ready() + inLine.waiting()).orElse(null),
+                redis.dead().missing().getOrDefault(name, 0L),
+                queue.adopted(),
+                topology.deadLetterExchangeOf(name));
     }
 
     private @Nullable String waitingFor(

@@ -7,6 +7,7 @@ import dev.waybill.message.Selection;
 import dev.waybill.operations.BulkJobs.ReplaySource;
 import dev.waybill.redis.Reply.Fields;
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -16,11 +17,14 @@ import tools.jackson.databind.json.JsonMapper;
  *
  * @param id null for a dry run
  * @param state running, done or cancelled
- * @param matched how many the filters matched at its start
+ * @param matched how many it was to take at its start
  * @param failed those that their queue did not take, and that are still stored
  * @param uncollected dead letters that still wait on the broker, which no replay includes
  * @param toQueue where confirmed messages are sent
- * @param died parked messages and dead letters that it has replayed and that have failed for good again
+ * @param succeeded those that it has replayed and that have been handled since, or if they were parked, confirmed
+ * @param died those that it has replayed and that have failed for good again
+ * @param rejected those that have gone to an adopted queue's own dead-letter exchange since
+ * @param leftOut the confirmed messages that the filters matched and that it does not send, by the reason
  * @param waitingFor why it does not move now
  * @param lastError why the last of those that failed did
  */
@@ -39,10 +43,17 @@ public record Replay(
         long died,
         @Nullable Instant endedAt,
         @Nullable String waitingFor,
-        @Nullable String lastError) {
+        @Nullable String lastError,
+        long succeeded,
+        long rejected,
+        Map<String, Long> leftOut) {
 
-    /** The two counts are those that the partitions have made. */
-    static Replay of(String id, Fields job, long done, long died, @Nullable Long uncollected, Scope caller) {
+    /** What the partitions have counted. */
+    record Counts(long done, long died, long succeeded, long rejected) {
+        static final Counts NONE = new Counts(0, 0, 0, 0);
+    }
+
+    static Replay of(String id, Fields job, Counts counts, @Nullable Long uncollected, Scope caller) {
         Selection filters = JsonMapper.shared()
                 .readValue(job.text("filters"), Selection.class)
                 .within(Scope.fromStored(job.optional("scope")));
@@ -56,13 +67,18 @@ public record Replay(
                 job.number("perSecond"),
                 job.time("started"),
                 job.number("matched"),
-                job.number("replayed") + done,
+                job.number("replayed") + counts.done(),
                 job.number("failed"),
                 uncollected,
                 toQueue.isEmpty() ? null : toQueue,
-                died,
+                counts.died(),
                 job.optional("ended") == null ? null : job.time("ended"),
                 running ? job.optional("waitingFor") : null,
-                job.optional("lastError"));
+                job.optional("lastError"),
+                counts.succeeded(),
+                counts.rejected(),
+                JsonMapper.shared()
+                        .readerForMapOf(Long.class)
+                        .readValue(requireNonNullElse(job.optional("leftOut"), "{}")));
     }
 }

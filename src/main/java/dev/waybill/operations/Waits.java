@@ -69,6 +69,9 @@ public final class Waits {
     }
 
     private @Nullable String inQueues(Waybill waybill, Scope scope, Supplier<Map<String, String>> stoppedQueues) {
+        if (scope.isLimited() && scope.queues().isEmpty()) {
+            return "not known, since this token sees no queues";
+        }
         Map<String, Optional<Waybill.Delivery>> byQueue = new TreeMap<>();
         List<String> awaited = waybill.onlyQueue() == null
                 ? consumed.namesFor(waybill.exchange(), waybill.routingKey(), Map.of())

@@ -264,7 +264,7 @@ final class LineJoiner implements Subscriptions.Receiver {
             return new LineEntry(delivery, new GroupCommit.Item(identity.partition(partitions), arguments), size);
         }
 
-        /** Two messages with no id may have the same bytes, and each needs its own place. So the delivery stands for the id. */
+        /** Two messages with no id may have the same bytes, and each needs its own place. So the delivery stands for the id. A replay has a stamp of its own already. */
         private static QueuedMessage.Identity identityInLine(Delivery delivery) {
             QueuedMessage.Identity own = delivery.identity();
             return own.id().isEmpty()
@@ -272,7 +272,9 @@ final class LineJoiner implements Subscriptions.Receiver {
                             delivery.owner(),
                             "",
                             own.digest(),
-                            Digest.of(own.fingerprint(), delivery.owner()),
+                            delivery.queued().generation() > 0
+                                    ? own.fingerprint()
+                                    : Digest.of(own.fingerprint(), delivery.owner()),
                             own.queue(),
                             own.line())
                     : own;

@@ -28,9 +28,10 @@ public final class Correlations {
         return new Index(store, "correlations", term(correlationId), "record");
     }
 
-    /** The unfinished messages with this ordering key, on any exchange, in their order. */
-    public Index ofOrderingKey(String orderingKey) {
-        return new Index(store, "correlations", OrderingKey.term(orderingKey), "record");
+    /** The finished or unfinished messages with this ordering key, on any exchange, in their order. */
+    public Index ofOrderingKey(String orderingKey, boolean finished) {
+        StringBuilder term = new StringBuilder(OrderingKey.term(orderingKey));
+        return new Index(store, "correlations", (finished ? term.reverse() : term).toString(), "record");
     }
 
     @Scheduled(fixedDelay = 1000, scheduler = Schedules.NAME)

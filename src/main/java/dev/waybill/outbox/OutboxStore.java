@@ -100,6 +100,12 @@ public final class OutboxStore {
     public interface Watchers {
         /** Names the queues that are to be watched for this message, as {@code missing/tokens.lua} reads them. */
         String tokensFor(Message message);
+
+        /** Whether those tokens name this queue. */
+        boolean awaits(String tokens, String queue);
+
+        /** Whether any instance of the namespace consumes this queue. */
+        boolean isConsumed(String queue);
     }
 
     private static final Script PROMOTE = Script.named("outbox/promote");

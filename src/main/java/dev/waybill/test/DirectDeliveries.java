@@ -98,7 +98,7 @@ final class DirectDeliveries implements Handler.Registry {
         Delivery delivery = Delivery.of(queue, message, false, new NoBroker(), System.nanoTime());
         Waybill.Delivery before = results.get(delivery.identity());
         if (message.id() != null && before != null && before.state().equals("handled")) {
-            return new Waybill.Delivery(queue, "handled", before.attempts(), null, null, null, null, true, null);
+            return new Waybill.Delivery(queue, "handled", before.attempts(), null, null, null, null, true, null, null);
         }
         Waybill.Delivery result = run(listenerOf(queue), delivery);
         results.put(delivery.identity(), result);
@@ -142,7 +142,7 @@ final class DirectDeliveries implements Handler.Registry {
 
     private static Waybill.Delivery result(
             QueueSettings queue, String state, long attempts, @Nullable Failure error, @Nullable String exchange) {
-        return new Waybill.Delivery(queue.name(), state, attempts, error, null, null, null, false, exchange);
+        return new Waybill.Delivery(queue.name(), state, attempts, error, null, null, null, false, exchange, null);
     }
 
     private Consumed listenerOf(String queue) {

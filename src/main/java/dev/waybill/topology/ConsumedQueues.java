@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.util.ConcurrentLruCache;
 
@@ -41,18 +42,29 @@ public final class ConsumedQueues {
 
     /** Those of them that get such a message, by the settings or by the application's own bindings. */
     public List<String> namesFor(String exchange, String routingKey, Map<String, Object> headers) {
-        Set<String> way = routes.exchangesSurelyReached(exchange, routingKey);
-        Set<String> byApplication =
-                exchange.isEmpty() ? Set.of(routingKey) : application.queuesFor(exchange, routingKey, headers);
         return byName.values().stream()
-                .filter(queue -> byApplication.contains(queue.name())
-                        || queue.bindings().stream()
-                                .anyMatch(binding -> way.contains(binding.exchange())
-                                        && routes.keyMatches(binding, routingKey)
-                                        && routes.headersMatch(binding, headers)))
+                .filter(queue -> isBound(queue, exchange, routingKey, headers))
                 .map(QueueSettings::name)
                 .sorted()
                 .toList();
+    }
+
+    /** The same for any one queue. The headers are asked for only if a binding may look at them. */
+    public boolean gets(
+            QueueSettings queue, String exchange, String routingKey, Supplier<Map<String, Object>> headers) {
+        return isBound(queue, exchange, routingKey, Map.of())
+                || (routesTo(queue).stream().anyMatch(route -> route.type().equals("headers"))
+                        && isBound(queue, exchange, routingKey, headers.get()));
+    }
+
+    private boolean isBound(QueueSettings queue, String exchange, String routingKey, Map<String, Object> headers) {
+        Set<String> way = routes.exchangesSurelyReached(exchange, routingKey);
+        return (exchange.isEmpty() ? Set.of(routingKey) : application.queuesFor(exchange, routingKey, headers))
+                        .contains(queue.name())
+                || queue.bindings().stream()
+                        .anyMatch(binding -> way.contains(binding.exchange())
+                                && routes.keyMatches(binding, routingKey)
+                                && routes.headersMatch(binding, headers));
     }
 
     public Collection<QueueSettings> all() {

@@ -106,6 +106,7 @@ public record Waybill(
      * @param nextAttemptAt while it waits out a retry delay
      * @param repeat a transactional listener had handled this id and content before, and has not run again
      * @param deadLetterExchange where a rejected message went: the own dead-letter exchange of an adopted queue
+     * @param replacedBy for a discarded one, the id of the mended copy that took its place
      */
     public record Delivery(
             String queue,
@@ -116,7 +117,8 @@ public record Waybill(
             @Nullable String blockedBy,
             @Nullable Instant nextAttemptAt,
             boolean repeat,
-            @Nullable String deadLetterExchange) {}
+            @Nullable String deadLetterExchange,
+            @Nullable String replacedBy) {}
 
     /**
      * One step of the timeline.

@@ -3,10 +3,9 @@
 import { may, page } from '../api.js';
 import { cures } from '../cures.js';
 import { pager } from '../paging.js';
-import { code, empty, html, keyLink, messageLink, number, table, url, when } from '../parts.js';
+import { code, html, keyLink, letterLink, messageLink, none, number, table, when } from '../parts.js';
 
-const blocker = ({ blockedBy, deadLetterKey: key }) =>
-  key ? html`<a href=${url('dead-letter', { key })}>${blockedBy ? code(blockedBy) : 'no id'}</a>` : blockedBy ? messageLink(blockedBy) : 'no id';
+const blocker = ({ blockedBy, deadLetterKey: key }) => key ? letterLink(key, blockedBy) : blockedBy ? messageLink(blockedBy) : 'no id';
 
 export default {
   title: 'Blocked keys',
@@ -15,7 +14,8 @@ export default {
   load: ({ queue, cursor }) => page('blocked-keys', { queue, cursor }),
   render: ({ items, next }, fields) => html`<section>${items.length ? html`
     ${table(items, key => key.deadLetterKey ?? `${key.queue} ${key.exchange} ${key.orderingKey}`, {
-      'Ordering key': key => keyLink(key.orderingKey),
+      'Ordering key': keyLink,
+      Exchange: key => code(key.exchange),
       Where: key => key.queue === null ? 'Parked in the outbox' : html`Dead in ${code(key.queue)}`,
       'Blocked by': blocker,
       Waiting: key => number(key.waiting),
@@ -23,5 +23,5 @@ export default {
       Actions: may('operate') && (key => key.queue !== null && !key.deadLetterKey
         ? 'Waits for room among the dead letters'
         : cures({ key: key.deadLetterKey, id: key.blockedBy })),
-    })}` : empty('No ordering key is blocked.')}${pager('blocked-keys', fields, { items, next })}</section>`,
+    })}` : none('No ordering key is blocked.', 'exchanges', 'queues')}${pager('blocked-keys', fields, { items, next })}</section>`,
 };

@@ -6,7 +6,7 @@ import { NOUNS, bulkButtons } from '../bulk.js';
 import { cures } from '../cures.js';
 import { filterForm, filtersOf } from '../filters.js';
 import { pager } from '../paging.js';
-import { code, empty, failure, html, messageLink, number, several, table, url, when } from '../parts.js';
+import { code, empty, failure, html, letterLink, messageLink, none, number, several, table, url, when } from '../parts.js';
 
 const MOST_GROUPS = 1000;
 const GROUPS_SHOWN = 20;
@@ -58,7 +58,7 @@ function byCause(source, filters, { groups, done, partial, error }) {
 }
 
 const list = (source, items) => table(items, item => item.key ?? item.id, {
-  Message: item => item.key ? html`<a href=${url('dead-letter', { key: item.key })}>${item.id ? code(item.id) : 'no id'}</a>` : messageLink(item.id),
+  Message: item => item.key ? letterLink(item.key, item.id) : messageLink(item.id),
   Queue: source !== 'parked' && (item => code(item.queue)),
   'Routing key': item => code(item.routingKey),
   Error: item => failure(item.error ?? item.lastError),
@@ -70,6 +70,7 @@ const view = (title, about, source, route, fixed) => ({
   title,
   about,
   needs: 'read',
+  form: fields => filterForm(source, filtersOf(fields), source === 'parked' ? ['queue'] : []),
   async load(fields, before, signal) {
     const found = await page(route, { ...fixed, ...filtersOf(fields), cursor: fields.cursor, limit: 25 });
     // The last count of this list stays up meanwhile, so that the rows are where they were when it was left.
@@ -85,14 +86,15 @@ const view = (title, about, source, route, fixed) => ({
   render({ items, next, uncollected, census }, fields) {
     const filters = filtersOf(fields);
     return html`
-      ${filterForm(source, filters, source === 'parked' ? ['queue'] : [])}
       ${uncollected ? html`<p class="finding">${number(uncollected)} more are still on RabbitMQ and are not listed yet.</p>` : ''}
+      ${uncollected === null ? empty('Any that are still on RabbitMQ are neither listed nor counted.') : ''}
       ${items.length || fields.cursor ? html`
         ${byCause(source, filters, census)}
         <section><h2>Oldest first</h2>${list(source, items)}${pager(source, fields, { items, next })}</section>`
-      : html`<section>${empty(Object.keys(filters).length ? `No ${NOUNS[source]} matches these filters.` : `There are no ${NOUNS[source]}s.`)}</section>`}`;
+      : html`<section>${none(Object.keys(filters).length ? `No ${NOUNS[source]} matches these filters.` : `There are no ${NOUNS[source]}s.`,
+        source === 'parked' ? 'exchanges' : 'queues')}</section>`}`;
   },
 });
 
 export const parked = view('Parked', 'RabbitMQ did not take these, however often they were sent. Each is kept until it is replayed or discarded.', 'parked', 'messages', { state: 'parked' });
-export const deadLetters = view('Dead letters', 'A queue’s consumer gave up on these. Each is kept until it is replayed or discarded.', 'dead-letters', 'dead-letters', {});
+export const deadLetters = view('Dead letters', 'A queue’s consumer gave up on these, or RabbitMQ lost them. Each is kept until it is replayed or discarded.', 'dead-letters', 'dead-letters', {});

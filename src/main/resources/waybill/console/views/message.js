@@ -1,8 +1,8 @@
-import { caller, get, may } from '../api.js';
+import { caller, get, ifGone, may } from '../api.js';
 import { loadContents, showContents } from '../contents.js';
 import { cures, routeOf } from '../cures.js';
 import { backToList } from '../paging.js';
-import { badge, code, empty, facts, failure, html, keyLink, messageLink, states, table, url, whenAndDate } from '../parts.js';
+import { badge, code, empty, facts, failure, html, keyLink, limits, messageLink, none, stateOf, states, table, timeline, url, whenAndDate } from '../parts.js';
 
 /** The bytes are in the outbox until the confirm, and later in a dead letter, or for a time among those that are kept. */
 async function contentsOf(waybill, before) {
@@ -16,26 +16,20 @@ async function contentsOf(waybill, before) {
   }
   const route = routeOf(held || kept ? waybill : { key });
   // They can go between two calls; the next load then agrees with the waybill again.
-  return before?.contents?.route === route ? before.contents : loadContents(route, held || kept ? `${route}/properties` : route).catch(() => null);
+  return before?.contents?.route === route ? before.contents : loadContents(route, held || kept ? `${route}/properties` : route).catch(ifGone);
 }
 
-const event = step => html`<li data-state=${step.event}>
-  <time datetime=${step.at}>${step.at.replace('T', ' ').replace('Z', ' UTC')}</time>
-  <span>
-    <b>${step.event.replace('-', ' ')}</b> ${step.queue === undefined ? 'in the outbox' : html`in queue ${code(step.queue)}`}${step.attempt ? `, attempt ${step.attempt}` : ''}
-    ${step.error ? failure({ ...step.error, code: step.error.code === step.event ? '' : step.error.code }) : ''}
-  </span>
-</li>`;
-
-const deliveries = (waybill, contents) => table(waybill.deliveries, delivery => delivery.queue, {
+const deliveries = waybill => table(waybill.deliveries, delivery => delivery.queue, {
   Queue: delivery => code(delivery.queue),
-  State: ({ state, repeat, deadLetterKey: key }) => html`${badge(state)} ${repeat ? 'earlier, so this repeat has not run' : ''} ${key && may('read') ? html`<a href=${url('dead-letter', { key })}>Dead letter</a>` : ''}`,
+  State: ({ state, replacedBy, repeat, deadLetterExchange: exchange, deadLetterKey: key }) => html`${badge(stateOf({ state, replacedBy }))}
+    ${repeat ? 'earlier, so this repeat has not run' : ''} ${replacedBy ? html`by ${messageLink(replacedBy)}` : ''}
+    ${exchange === null ? '' : html`to the exchange ${code(exchange)}`} ${key && may('read') ? html`<a href=${url('dead-letter', { key })}>Dead letter</a>` : ''}`,
   'Waits behind': waybill.deliveries.some(delivery => delivery.blockedBy) && (({ blockedBy }) => blockedBy ? messageLink(blockedBy) : '–'),
   Attempts: delivery => delivery.attempts,
   'Next attempt': waybill.deliveries.some(delivery => delivery.nextAttemptAt) && (({ nextAttemptAt: at }) => at ? whenAndDate(at) : '–'),
   'Last error': delivery => failure(delivery.lastError),
   Actions: may('operate') && waybill.deliveries.some(delivery => delivery.deadLetterKey)
-    && (({ deadLetterKey: key }) => key ? cures({ key, id: waybill.id }, { contents: contents?.key === key ? contents : null }) : ''),
+    && (({ deadLetterKey: key }) => key ? cures({ key, id: waybill.id }) : ''),
 });
 
 export default {
@@ -50,7 +44,7 @@ export default {
   render: ({ waybill, contents }) => html`
     ${backToList()}
     <section>
-      <div class="heading"><h2>${code(waybill.id)} ${states(waybill)}</h2>${['parked', 'scheduled'].includes(waybill.state) ? cures(waybill, { contents }) : ''}</div>
+      <div class="heading"><h2>${code(waybill.id)} ${states(waybill)}</h2>${['parked', 'scheduled'].includes(waybill.state) ? cures(waybill) : ''}</div>
       ${facts([
         ['Waits for', waybill.waitingFor],
         ['Due', waybill.nextAttemptAt && whenAndDate(waybill.nextAttemptAt)],
@@ -60,14 +54,15 @@ export default {
         ['Routing key', code(waybill.routingKey)],
         ['Type', waybill.type],
         ['Correlation id', waybill.correlationId],
-        ['Ordering key', waybill.orderingKey && keyLink(waybill.orderingKey)],
+        ['Ordering key', waybill.orderingKey && keyLink(waybill)],
         ['Waits behind', waybill.blockedBy && messageLink(waybill.blockedBy)],
+        ['Not watched for loss', waybill.notWatched],
         ['Accepted', whenAndDate(waybill.acceptedAt)],
         [waybill.state === 'parked' ? 'Error' : 'An earlier attempt’s error', waybill.lastError && failure(waybill.lastError)],
       ])}
     </section>
-    <section><h2>Deliveries</h2>${waybill.deliveries.length ? deliveries(waybill, contents) : empty('No consumer of Waybill’s has started on it.')}</section>
-    <section><h2>Timeline</h2><ol class="timeline">${waybill.timeline.map(event)}</ol></section>
+    <section><h2>Deliveries</h2>${waybill.deliveries.length ? html`${deliveries(waybill)}${limits('queues')}` : none('No consumer of Waybill’s has started on it.', 'queues')}</section>
+    ${timeline(waybill.timeline)}
     ${contents ? showContents(contents) : ''}
-    ${!contents && may('read') && waybill.state !== 'pending' ? empty('Its headers and payload are not stored: Waybill keeps them until RabbitMQ confirms the message, in a dead letter, and for waybill.payload-retention.') : ''}`,
+    ${!contents && may('read') && waybill.state !== 'pending' ? empty('Its headers and payload are shown only until RabbitMQ confirms the message, in a dead letter, and for waybill.payload-retention.') : ''}`,
 };

@@ -1,8 +1,12 @@
 import '../chart.js';
-import { get } from '../api.js';
-import { badge, empty, facts, html, messageLink, number, span, url } from '../parts.js';
+import { caller, get } from '../api.js';
+import { badge, code, empty, facts, html, limits, messageLink, names, number, span, url } from '../parts.js';
 
-const PLACES = { pending: url('pending'), parked: url('parked'), 'dead-letters': url('dead-letters'), 'blocked-keys': url('blocked-keys'), queues: url('queues') };
+const PLACES = {
+  pending: url('pending'), parked: url('parked'), 'dead-letters': url('dead-letters'),
+  missing: url('dead-letters', { code: 'missing' }), 'blocked-keys': url('blocked-keys'), queues: url('queues'),
+};
+const PROBLEMS_SHOWN = 4;
 // The last line is drawn on top, so an idle service shows no red.
 const CHARTS = {
   Publishing: [['parked', '--bad'], ['confirmed', '--good'], ['accepted', '--accent', true]],
@@ -23,12 +27,21 @@ function chartsOf({ start, stepSeconds, counts }, minutes) {
   }));
 }
 
-const finding = ({ urgent, subject, problem, cure }) => html`<li class="finding ${urgent ? 'urgent' : ''}">
-  <b>${problem}</b> <span>${cure}</span> ${PLACES[subject] ? html`<a href=${PLACES[subject]}>Show ${subject.replace('-', ' ')}</a>` : ''}
-</li>`;
+function kindOfFinding(findings) {
+  const { urgent, subject, cure } = findings[0];
+  const problems = findings.map(finding => finding.problem);
+  const rest = problems.slice(PROBLEMS_SHOWN);
+  return html`<li class="finding ${urgent ? 'urgent' : ''}">
+    <b>${problems.slice(0, PROBLEMS_SHOWN).join(' ')}</b> <span>${cure}</span>
+    ${PLACES[subject] ? html`<a href=${PLACES[subject]}>Show ${subject.replace('-', ' ')}</a>` : ''}
+    ${rest.length ? html`<details><summary>And ${number(rest.length)} more like that</summary>${rest.join(' ')}</details>` : ''}
+  </li>`;
+}
 
+/** Those that have the same cure are one kind. */
 export const findingsList = findings => html`<ul class="findings" aria-label="What is wrong">
-  ${findings.length ? findings.map(finding) : html`<li class="finding well"><b>Nothing is stuck.</b></li>`}
+  ${findings.length ? [...Map.groupBy(findings, ({ urgent, subject, cure }) => [urgent, subject, cure].join()).values()].map(kindOfFinding)
+    : html`<li class="finding well"><b>Nothing is stuck${caller.limited ? ' in what this token sees' : ''}.</b>${limits('exchanges', 'queues')}</li>`}
 </ul>`;
 
 function way(counts, rates) {
@@ -47,13 +60,21 @@ function way(counts, rates) {
       figure(counts.parked, 'parked', PLACES.parked, counts.parked ? 'minor bad' : 'minor'))}
     ${arrow('confirmed')}
     ${step('Queues',
-      figure(queued('depth'), 'waiting', PLACES.queues),
+      figure(queued('waiting'), 'waiting', PLACES.queues),
       figure(queued('held'), 'held by consumers', PLACES.queues, 'minor'),
       figure(queued('retrying'), 'retrying', PLACES.queues, 'minor'),
-      figure(counts.deadLetters, 'dead', PLACES['dead-letters'], counts.deadLetters ? 'minor bad' : 'minor'))}
+      figure(counts.deadLetters, 'dead', PLACES['dead-letters'], counts.deadLetters ? 'minor bad' : 'minor'),
+      queued('missing') ? figure(queued('missing'), 'of those missing', PLACES.missing, 'minor bad') : '')}
     ${arrow('handled')}
     ${step('Handled', figure(sum(rates.counts.handled), 'in the last hour'))}
   </ol>`;
+}
+
+/** What goes to a queue's own dead-letter exchange is not among Waybill's dead letters. */
+function adopted(queues) {
+  const own = queues.filter(queue => queue.deadLetterExchange !== null);
+  return queues.length ? html`<p class="empty">Adopted from the application: ${names(queues.map(queue => queue.name))}.
+    ${own.map(queue => html`What ${code(queue.name)} rejects goes to the exchange ${code(queue.deadLetterExchange)}, and is not counted as dead. `)}</p>` : '';
 }
 
 function oldest({ oldestPending: waybill, oldestPendingSeconds: seconds }) {
@@ -85,7 +106,7 @@ export default {
   },
   render: ({ findings, broker, counts, database, rates, charts }, { range }) => html`
     ${findingsList(findings)}
-    ${counts ? html`<section><h2>The way of a message</h2>${way(counts, rates)}</section>` : ''}
+    ${counts ? html`<section><h2>The way of a message</h2>${way(counts, rates)}${adopted(counts.queues.filter(queue => queue.adopted))}</section>` : ''}
     ${database ? table(database) : ''}
     <div class="pair">
       <section><h2>Servers</h2>${facts([

@@ -1,7 +1,7 @@
 import { get, may, post, query } from '../api.js';
 import { button } from '../actions.js';
 import { pager } from '../paging.js';
-import { badge, code, empty, html, number, table, url } from '../parts.js';
+import { badge, code, html, none, number, table, url } from '../parts.js';
 
 function stateOf({ paused, consumer, consumers, waitingFor }) {
   if (paused && (consumer !== 'none' || !consumers)) {
@@ -24,18 +24,19 @@ const toggle = ({ name, paused, consumer, consumers }) => button(paused ? 'Resum
 
 export default {
   title: 'Queues',
-  about: 'Waiting messages are on RabbitMQ. Held ones have been taken by an instance of Waybill, and are not finished yet.',
+  about: 'Waiting messages are on RabbitMQ, or in Redis under their ordering key until they are finished. Held ones have been taken by an instance of Waybill, and are not finished yet.',
   needs: 'read',
   load: ({ cursor }) => get('queues', { cursor }),
   render: ({ items, next }, fields) => html`<section>${items.length ? table(items, queue => queue.name, {
-    Queue: queue => code(queue.name),
+    Queue: queue => html`${code(queue.name)} ${queue.adopted ? badge('adopted') : ''}`,
     State: queue => html`${badge(stateOf(queue))} ${queue.waitingFor && !queue.paused ? html`<span class="failure">It waits for ${queue.waitingFor}</span>` : ''}`,
     Consumer: ({ consumer, consumers }) => consumer === 'none' && consumers ? 'plain AMQP client' : consumer,
-    Waiting: queue => number(queue.depth),
+    Waiting: queue => number(queue.waiting),
     Held: queue => number(queue.held),
     Retrying: queue => number(queue.retrying),
-    'In key order': items.some(queue => queue.ordered) && (queue => queue.ordered ? number(queue.inLine) : '–'),
-    'Dead letters': queue => html`<a href=${url('dead-letters', { queue: queue.name })}>${number(queue.deadLetters)}</a>`,
+    'Blocked keys': items.some(queue => queue.ordered) && (queue => queue.ordered ? html`<a href=${url('blocked-keys', { queue: queue.name })}>${number(queue.blockedKeys)}</a>` : '–'),
+    'Dead letters': queue => html`<a href=${url('dead-letters', { queue: queue.name })}>${number(queue.deadLetters)}</a>
+      ${queue.deadLetterExchange === null ? '' : html`<span class="failure">Rejections go to ${code(queue.deadLetterExchange)}</span>`}`,
     Actions: may('operate') && toggle,
-  }) : empty('No queue is configured under waybill.queues.')}${pager('queues', fields, { items, next })}</section>`,
+  }) : none('No queue is configured under waybill.queues, or adopted.', 'queues')}${pager('queues', fields, { items, next })}</section>`,
 };

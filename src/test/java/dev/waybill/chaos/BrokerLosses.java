@@ -121,7 +121,7 @@ record BrokerLosses(Site site, People people, RabbitServer node) {
                 Clock.pause(1000);
                 Instant until = Instant.ofEpochMilli(System.currentTimeMillis() - 2000);
                 String job =
-                        "{\"source\": \"dead-letters\", \"error\": \"%s\", \"since\": \"%s\", \"until\": \"%s\", \"perSecond\": 5000"
+                        "{\"source\": \"dead-letters\", \"code\": \"%s\", \"since\": \"%s\", \"until\": \"%s\", \"perSecond\": 5000"
                                 .formatted(error, since, until);
                 Api api = site.instances.get(turn % Site.INSTANCES);
                 try {

@@ -165,7 +165,7 @@ class ConsoleCuresIT {
         }
         tab.sees("cut after 65,536 bytes", "…");
         tab.button("Replay").click();
-        tab.sees("After the replay", "It died again");
+        tab.sees("replayed in queue shown");
     }
 
     @Test
@@ -179,15 +179,17 @@ class ConsoleCuresIT {
         tab.link("order 17").click();
         tab.sees("waiting in work", "an earlier message of its ordering key");
         page.goBack();
+        tab.awaitText("Dead in work");
         tab.link("first").click();
         tab.sees("IllegalStateException: scripted failure\n\tat dev.waybill.rig.ScriptedListener.handle");
 
         tab.button("Mend…").click();
-        page.locator("textarea[name=payload]").fill("{broken");
-        tab.answer("Send the copy");
-        tab.sees("The payload is not JSON");
-        page.locator("textarea[name=payload]").fill(ScriptedListener.OK);
+        page.locator("textarea[name=text]").fill("{broken");
+        tab.answer("Show the changes");
+        tab.sees("the payload is not JSON");
+        page.locator("textarea[name=text]").fill(ScriptedListener.OK);
         page.locator("dialog .primary").click();
+        tab.answer("Send the copy");
 
         tab.sees("Mended copy of", "handled in queue work");
         rig.effects().awaitHandled(List.of(service.waybill("first").at("/replacedBy"), "second"));

@@ -91,7 +91,7 @@ class ConsoleIT {
         service.awaitDeadLetters(1);
         tab.button("Discard").click();
         tab.answer("Discard");
-        tab.awaitText("There are no dead letters");
+        tab.awaitText("Discarded hopeless.", "discarded in queue work");
         tab.link("Queues").click();
         tab.button("Pause").click();
         tab.sees("paused");

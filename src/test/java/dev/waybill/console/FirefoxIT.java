@@ -34,7 +34,8 @@ class FirefoxIT {
         tab.link("bad").click();
         tab.awaitText("at dev.waybill.rig.ScriptedListener.handle", "1234567890123456789");
         tab.button("Mend…").click();
-        tab.page.locator("textarea[name=payload]").fill(ScriptedListener.OK);
+        tab.page.locator("textarea[name=text]").fill(ScriptedListener.OK);
+        tab.answer("Show the changes");
         tab.answer("Send the copy");
         tab.awaitText("Mended copy of", "handled in queue work");
 

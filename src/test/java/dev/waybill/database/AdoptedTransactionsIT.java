@@ -284,9 +284,9 @@ class AdoptedTransactionsIT {
         app.post("/waybill/api/queues/purged/resume").is(200);
 
         app.awaitAnswer(
-                "/waybill/api/dead-letters?error=missing",
+                "/waybill/api/dead-letters?code=missing",
                 page -> assertThat(page.each("/items", "/queue")).containsExactly("purged", "purged"));
-        app.post("/waybill/api/replays", "{\"source\": \"dead-letters\", \"error\": \"missing\"}")
+        app.post("/waybill/api/replays", "{\"source\": \"dead-letters\", \"code\": \"missing\"}")
                 .is(202);
 
         awaitBooked("purged", "a", "b");

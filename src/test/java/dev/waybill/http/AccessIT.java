@@ -36,6 +36,12 @@ class AccessIT {
             GET /api/dead-letters/{key}/payload o
             POST /api/dead-letters/{key}/replay o
             DELETE /api/dead-letters/{key} o
+            GET /api/dead-letters/{key}/outcome vo
+            GET /api/dead-letters/{key}/editable o
+            POST /api/dead-letters/{key}/differences o
+            GET /api/messages/{id}/editable o
+            POST /api/messages/{id}/differences o
+            GET /api/lines vo
             GET /api/failures vo
             GET /api/replays vo
             POST /api/replays o

@@ -34,7 +34,7 @@ class OpenApiIT {
             route.at("/post/requestBody/content").forEachEntry((type, content) -> {
                 JsonNode example = content.path("example");
                 // A replay needs a message that has failed.
-                if (!example.isMissingNode() && !path.endsWith("/replay")) {
+                if (!example.isMissingNode() && !path.matches(".*/(replay|differences)")) {
                     String url = path.replace("{exchange}/messages", "waybill/messages?routingKey=order.created");
                     Answer answer =
                             service.post(url, type, example.isString() ? example.asString() : example.toString());
@@ -65,24 +65,7 @@ class OpenApiIT {
         List<String> keys = api.awaitDeadLetters(3);
         plain.awaitOutbox(0, 3);
 
-        Stream.of(
-                        "messages?state=parked",
-                        "messages?state=confirmed",
-                        "messages/dead-a",
-                        "messages/later",
-                        "messages/parked-a/properties",
-                        "messages/parked-a/payload",
-                        "dead-letters/" + keys.get(0),
-                        "dead-letters/" + keys.get(0) + "/payload",
-                        "failures?source=parked",
-                        "failures?source=dead-letters",
-                        "blocked-keys",
-                        "queues",
-                        "overview",
-                        "rates",
-                        "findings",
-                        "caller")
-                .forEach(route -> api.get("/api/" + route).is(200));
+        readEverything(api, keys.get(0));
         Stream.of("work/pause", "work/resume", "pause?queue=work", "resume?queue=work")
                 .forEach(route -> api.post("/api/queues/" + route).is(200));
         for (String jobs : List.of("/api/replays", "/api/discards")) {
@@ -91,6 +74,9 @@ class OpenApiIT {
             api.awaitValue(api.post(jobs, body.formatted("none", false)).is(202).header("Location"), "/state", "done");
             api.get(jobs).is(200);
         }
+        Stream.of("messages/parked-a", "dead-letters/" + keys.get(0))
+                .forEach(route -> api.post("/api/" + route + "/differences", "{\"text\": \"2\"}")
+                        .is(200));
         api.post("/api/messages/parked-a/replay", "{\"payload\": [1]}").is(202);
         api.post("/api/dead-letters/" + keys.get(0) + "/replay", "{\"payload\": \"x\"}")
                 .is(202);
@@ -116,6 +102,31 @@ class OpenApiIT {
                 .publish(Api.message("waited", "work.a", ScriptedListener.OK))
                 .is(201));
         assertThat(contract.routesThatHaveNotSucceeded()).containsExactly("delete /api/bindings/{id}");
+    }
+
+    private static void readEverything(Api api, String key) {
+        Stream.of(
+                        "messages?state=parked",
+                        "messages?state=confirmed",
+                        "messages/dead-a",
+                        "messages/later",
+                        "messages/parked-a/properties",
+                        "messages/parked-a/payload",
+                        "dead-letters/" + key,
+                        "dead-letters/" + key + "/payload",
+                        "dead-letters/" + key + "/outcome",
+                        "dead-letters/" + key + "/editable",
+                        "messages/parked-a/editable",
+                        "lines?orderingKey=dead-a",
+                        "failures?source=parked",
+                        "failures?source=dead-letters",
+                        "blocked-keys",
+                        "queues",
+                        "overview",
+                        "rates",
+                        "findings",
+                        "caller")
+                .forEach(route -> api.get("/api/" + route).is(200));
     }
 
     private static void publishInEveryWay(Api api) {

@@ -16,6 +16,12 @@ class FailureTest {
             order A1234 is closed                 | order A9876 is closed                 | true
             no row 0198c0de-7a11-7c3e-9f00-1a2b3c | no row 5e1f0aa2-0b11-7d00-8c3e-ffffff | true
             at 2030-01-31T09:00:00Z               | at 2031-02-01T10:11:12Z               | true
+            no user ann@example.com               | no user Zoë.Li+x@mail.example.org     | true
+            GET https://crm/customers/ann failed  | GET https://crm/customers/bo failed   | true
+            no customer "Ann Li" here             | no customer "Bo" here                 | true
+            denied for user=ann, retry            | denied for user=bo, retry             | true
+            GET https://crm/customers/ann failed  | GET https://erp/customers/ann failed  | false
+            unknown field "size"                  | unknown field "colour"                | false
             refused with E1001                    | refused with E5003                    | false
             ORA-00942: bad                        | ORA-01017: bad                        | false
             error code 1062                       | error code 1213                       | false

@@ -37,7 +37,7 @@ record Losing(Rig rig, Service service) {
     void all(String action) {
         service.post(
                         "/api/" + action + "s",
-                        "{\"source\": \"dead-letters\", \"error\": \"missing\", \"perSecond\": 1000}")
+                        "{\"source\": \"dead-letters\", \"code\": \"missing\", \"perSecond\": 1000}")
                 .is(202);
     }
 

@@ -51,6 +51,10 @@ class MissingIT {
                 .contains("20 messages");
         assertThat(service.get("/api/overview").text()).contains("no longer has 20 messages");
         assertThat(service.get("/api/overview").at("/counts/deadLettersFull")).isEqualTo("false");
+        assertThat(service.get("/api/overview").each("/findings", "/subject"))
+                .contains("missing")
+                .doesNotContain("dead-letters");
+        assertThat(service.get("/api/queues").at("/items/0/missing")).isEqualTo("20");
         assertThat(effects.runs()).isEmpty();
 
         service.pause("work");
@@ -161,6 +165,8 @@ class MissingIT {
         Answer blocked = service.get("/api/blocked-keys");
         assertThat(blocked.each("/items", "/deadLetterKey")).containsExactly(keys.get(0));
         assertThat(blocked.at("/items/0/waiting")).isEqualTo("1");
+        eventually(() -> assertThat(effects.handled()).contains("free"));
+        service.awaitValue("/api/queues", "/items/0/waiting", "1");
         assertThat(service.waybill("k-4").at("/deliveries/0/blockedBy")).isEqualTo("k-0");
         service.post("/api/dead-letters/" + keys.get(3) + "/replay").is(202);
         service.delete("/api/dead-letters/" + keys.get(2)).is(204);

@@ -1,6 +1,7 @@
 package dev.waybill.operations;
 
 import static dev.waybill.rig.Patience.eventually;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -115,7 +116,8 @@ class OperatingIT {
         String again =
                 "{\"source\": \"confirmed\", \"id\": \"%s\", \"exchange\": \"waybill\", \"header\": \"a:1\", \"toQueue\": \"beside\"}";
         Answer job = awaitDone(operator.post("/api/replays", again.formatted(copy)));
-        assertThat(List.of(job.at("/matched"), job.at("/replayed"))).containsExactly("1", "0");
+        assertThat(List.of(job.at("/leftOut/forAnotherQueue"), job.at("/replayed")))
+                .containsExactly("1", "0");
         assertThat(beside.ids()).doesNotContain(copy);
         operator.post(letter + "/replay", "{\"payload\": 1}").is(404);
     }
@@ -129,7 +131,6 @@ class OperatingIT {
                                 .builder()
                                 .type("foreign")
                                 .contentType("text/plain; charset=ISO-8859-1")
-                                .contentEncoding("gzip")
                                 .headers(Map.of("bytes", new byte[] {1}, "gone", 1, "tags", List.of("a")))
                                 .build(),
                         new byte[] {0});
@@ -153,7 +154,8 @@ class OperatingIT {
                                 "waybill-header-new",
                                 "waybill-header-tags")
                         .map(call::header))
-                .containsExactly("text/plain;charset=UTF-8", null, null, "true", "[\"a\"]");
+                .containsExactly("text/plain; charset=ISO-8859-1", null, null, "true", "[\"a\"]");
+        assertThat(call.body().array()).isEqualTo("good é".getBytes(ISO_8859_1));
     }
 
     @Test
@@ -236,6 +238,7 @@ class OperatingIT {
             int calls = round;
             eventually(() -> assertThat(Api.ids("again", 5))
                     .allSatisfy(id -> assertThat(receiver.callsOf(id)).hasSize(calls)));
+            Api.ids("again", 5).forEach(id -> operator.awaitDelivery(id, "handled"));
         }
         assertThat(receiver.callsOf("again-0").stream().map(call -> call.header("webhook-id")))
                 .doesNotHaveDuplicates();

@@ -169,6 +169,14 @@ public class Api {
                 .each("/items", "/key");
     }
 
+    /** Waits for the first dead letter that these filters match, and returns its key. */
+    public String awaitDeadLetter(String filters) {
+        return awaitAnswer(
+                        "/api/dead-letters?" + filters,
+                        found -> assertThat(found.at("/items/0/key")).isNotEmpty())
+                .at("/items/0/key");
+    }
+
     public Answer awaitValue(String path, String pointer, String value) {
         return awaitAnswer(
                 path,

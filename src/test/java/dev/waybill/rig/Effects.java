@@ -43,6 +43,10 @@ public record Effects(Path folder) {
         note("mended", "");
     }
 
+    public void breakAgain() {
+        Unchecked.call(() -> Files.deleteIfExists(folder.resolve("mended")));
+    }
+
     public void release() {
         note("released", "");
     }

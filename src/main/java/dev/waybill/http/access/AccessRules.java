@@ -120,6 +120,8 @@ class AccessRules {
                         "/api/messages/*/properties",
                         "/api/dead-letters",
                         "/api/dead-letters/*",
+                        "/api/dead-letters/*/outcome",
+                        "/api/lines",
                         "/api/replays",
                         "/api/replays/*",
                         "/api/discards",
@@ -129,12 +131,19 @@ class AccessRules {
                         "/api/findings",
                         "/api/failures")
                 .hasAnyAuthority(alsoLimited(Role.VIEWER, Role.OPERATOR))
-                .requestMatchers(GET, "/api/messages/*/payload", "/api/dead-letters/*/payload")
+                .requestMatchers(
+                        GET,
+                        "/api/messages/*/payload",
+                        "/api/dead-letters/*/payload",
+                        "/api/messages/*/editable",
+                        "/api/dead-letters/*/editable")
                 .hasAnyAuthority(alsoLimited(Role.OPERATOR))
                 .requestMatchers(
                         POST,
                         "/api/messages/*/replay",
                         "/api/dead-letters/*/replay",
+                        "/api/messages/*/differences",
+                        "/api/dead-letters/*/differences",
                         "/api/replays",
                         "/api/discards",
                         "/api/queues/*/pause",

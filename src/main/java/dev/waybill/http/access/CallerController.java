@@ -30,6 +30,7 @@ class CallerController {
      * @param demo whether the demo profile's order listener runs
      * @param keepsPayloads whether waybill.payload-retention is set
      * @param limited whether it has only some exchanges and queues
+     * @param queues the only ones that it sees; null if it has no limits
      */
     record Caller(
             @Nullable String name,
@@ -38,7 +39,8 @@ class CallerController {
             boolean demo,
             boolean keepsPayloads,
             boolean limited,
-            @Nullable String idPrefix) {}
+            @Nullable String idPrefix,
+            @Nullable List<String> queues) {}
 
     private final List<String> exchanges;
     private final boolean demo;
@@ -57,7 +59,7 @@ class CallerController {
                 requireNonNull(SecurityContextHolder.getContext().getAuthentication());
         if (!(caller.getDetails() instanceof Callers.Details)
                 && !AuthorityUtils.authorityListToSet(caller.getAuthorities()).contains(Role.OPERATOR.name())) {
-            return new Caller(null, null, List.of(), false, false, false, null);
+            return new Caller(null, null, List.of(), false, false, false, null, null);
         }
         Callers.Details token = Callers.details();
         String idPrefix = token.rights().idPrefix();
@@ -68,6 +70,7 @@ class CallerController {
                 demo,
                 keepsPayloads,
                 token.scope().isLimited(),
-                idPrefix.isEmpty() ? null : idPrefix);
+                idPrefix.isEmpty() ? null : idPrefix,
+                token.scope().isLimited() ? token.scope().queues() : null);
     }
 }

@@ -21,6 +21,7 @@ import dev.waybill.outbox.Outbox;
 import dev.waybill.outbox.Unsent;
 import dev.waybill.topology.StaleBindings;
 import dev.waybill.topology.TopologySettings;
+import dev.waybill.tracking.Outcomes;
 import dev.waybill.tracking.Waybills;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
@@ -59,6 +60,7 @@ final class MountedApi extends HttpServlet {
             Outbox.class,
             Unsent.class,
             Waybills.class,
+            Outcomes.class,
             DeadLetters.class,
             DeadLetterReplay.class,
             StaleBindings.class,
