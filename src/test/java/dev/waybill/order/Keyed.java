@@ -51,7 +51,8 @@ final class Keyed {
     }
 
     static void awaitNothingKeptForAnyKey(Rig rig) {
-        eventually(() -> assertThat(rig.keys())
-                .noneMatch(key -> key.matches("(o|q|w|k|turns):.*|blocked|order-totals|correlation.*")));
+        eventually(
+                () -> assertThat(rig.keys()).noneMatch(key -> key.matches("(o|q|w|k|turns):.*|blocked|order-totals")));
+        eventually(() -> assertThat(rig.listedAsUnfinished()).isEmpty());
     }
 }

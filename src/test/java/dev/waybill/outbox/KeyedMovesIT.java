@@ -80,7 +80,8 @@ class KeyedMovesIT {
 
         assertThat(seen).containsExactly("202", "204", "409");
         assertThat(service.awaitOutbox(0, 0).at("/bytes")).isEqualTo("0");
-        assertThat(rig.keys()).noneMatch(key -> key.matches("(b|o|k):.*|due|blocked|order-totals|correlation.*"));
+        assertThat(rig.keys()).noneMatch(key -> key.matches("(b|o|k):.*|due|blocked|order-totals"));
+        assertThat(rig.listedAsUnfinished()).isEmpty();
     }
 
     private void accept(String key, String id) {
@@ -89,6 +90,9 @@ class KeyedMovesIT {
                 "{\"id\": \"%s\", \"routingKey\": \"a\", \"orderingKey\": \"%s\", \"payload\": 1}".formatted(id, key));
         assertThat(answer.is(202).at("/blockedBy")).isEqualTo(line.isEmpty() ? "" : line.element().id);
         line.add(new Modelled(id));
+        if (id.endsWith("0")) {
+            assertThat(rig.listedAsUnfinished()).contains(id);
+        }
     }
 
     private void judge(LeasedMessage lease, Verdict.Kind kind) {

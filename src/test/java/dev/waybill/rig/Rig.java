@@ -1,6 +1,7 @@
 package dev.waybill.rig;
 
 import dev.waybill.boot.WaybillApplication;
+import dev.waybill.message.OrderingKey;
 import dev.waybill.servers.RabbitServer;
 import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Scratch;
@@ -122,6 +123,21 @@ public final class Rig implements AutoCloseable {
     public List<String> keys() {
         return ((List<?>) redis.call("KEYS", name + ":*"))
                 .stream().map(key -> key.toString().replaceFirst(".*?}:", "")).toList();
+    }
+
+    /** The ids that Redis lists as unfinished under their ordering key. */
+    public List<String> listedAsUnfinished() {
+        List<String> ids = new ArrayList<>();
+        for (Object list : (List<?>) redis.call("KEYS", name + ":*:correlations")) {
+            for (Object entry : (List<?>) redis.call("ZRANGE", list, 0, -1)) {
+                String id = entry.toString().split(":", 2)[1];
+                Object key = redis.call("HGET", list.toString().replace(":correlations", ":m:" + id), "orderingKey");
+                if (key != null && entry.toString().startsWith(OrderingKey.term(key.toString()))) {
+                    ids.add(id);
+                }
+            }
+        }
+        return ids;
     }
 
     /** Closes it with the rig, before all that came earlier. */
