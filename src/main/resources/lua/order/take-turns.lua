@@ -1,12 +1,15 @@
--- Takes the turns that are due, oldest first. A taken turn is one that is due in the future, so those of an instance
--- that died simply become due again.
+-- Finishes turns, and then takes those that are due, oldest first, so that a key's next message waits for one write less.
+-- A taken turn is one that is due in the future, so those of an instance that died simply become due again.
 -- Arguments: queue, owner, for how long, most turns, most bytes (the last message may pass them)
+-- Item:      the fingerprint and owner of a turn to finish
 -- Returns:   {{fingerprint, id, stamp, digest, line, is a copy, redelivered, attempts, generation, message}, ...}
 
 -- include: redis/record
 -- include: inbox/delivery
+-- include: order/finishing
 
 local queue, owner, duration, count, bytesLeft = take(5)
+forEachItem(2, finishTurn)
 local takenUntil = string.format('%d', now + duration)
 local taken = {}
 for _, fingerprint in ipairs(redis.call('ZRANGEBYSCORE', keys.turns(queue), '-inf', now, 'LIMIT', 0, count)) do

@@ -116,12 +116,10 @@ public final class Turn implements Answerable.InPlace {
             bytes += turn.size;
         }
 
-        /** The end of one turn is often the start of the next. */
         synchronized void remove(Turn turn) {
             turn.lease.end();
             turns.remove(turn);
             bytes -= turn.size;
-            promising.add(turn.partition);
         }
 
         synchronized List<Turn> all() {

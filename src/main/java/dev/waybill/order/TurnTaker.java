@@ -20,9 +20,12 @@ import dev.waybill.redis.Store;
 import dev.waybill.topology.QueueSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -92,7 +95,7 @@ final class TurnTaker {
     }
 
     boolean isFull() {
-        return room() <= 0;
+        return room() <= 0 || held.bytes() >= share.getAsLong();
     }
 
     void pass() throws InterruptedException {
@@ -102,9 +105,11 @@ final class TurnTaker {
             IntStream.range(0, store.partitions().count()).forEach(held::mayBeDueIn);
         }
         try {
-            ender.endAnswered();
-            for (int partition : held.promising()) {
-                takeFrom(partition);
+            Map<Integer, List<Turn>> finished = ender.endAllButTheFinished();
+            Set<Integer> partitions = new LinkedHashSet<>(held.promising());
+            partitions.addAll(finished.keySet());
+            for (int partition : partitions) {
+                takeFrom(partition, finished.getOrDefault(partition, List.of()));
             }
         } catch (Refusal redisIsAway) {
             MILLISECONDS.sleep(POLL.toMillis());
@@ -114,21 +119,28 @@ final class TurnTaker {
     /** Only what the handlers can start soon, so that other instances get their part. */
     private int room() {
         int most = Math.min(2 * stages.capacity().getAsInt(), queue.concurrency() * queue.prefetch());
-        return held.bytes() >= share.getAsLong() ? 0 : Math.min(most - held.unanswered(), GROUP);
+        return Math.min(most - held.unanswered(), GROUP);
     }
 
-    private void takeFrom(int partition) {
+    /** The same call records those that are finished. If it fails they stay held, and are written again. */
+    private void takeFrom(int partition, List<Turn> finished) {
         taking.lock();
         try {
-            int room = active ? room() : 0;
-            if (room <= 0) {
+            long bytes = Math.min(
+                    share.getAsLong()
+                            - held.bytes()
+                            + finished.stream().mapToLong(turn -> turn.size).sum(),
+                    GROUP_BYTES);
+            int room = active && bytes > 0 ? Math.max(0, room()) : 0;
+            if (room == 0 && finished.isEmpty()) {
                 return;
             }
             held.lookingIn(partition);
             String owner = Digest.random();
-            long bytes = Math.min(share.getAsLong() - held.bytes(), GROUP_BYTES);
-            List<Reply> rows = store.ask(TAKE, partition, queue.name(), owner, TURN_TIME.toMillis(), room, bytes)
-                    .list();
+            List<Object> arguments = new ArrayList<>(List.of(queue.name(), owner, TURN_TIME.toMillis(), room, bytes));
+            finished.forEach(turn -> arguments.addAll(turn.item().arguments()));
+            List<Reply> rows = store.ask(TAKE, partition, arguments.toArray()).list();
+            finished.forEach(held::remove);
             rows.forEach(row -> deliver(row, owner, partition));
             if (rows.size() == room
                     || rows.stream().mapToLong(row -> row.get(9).bytes().length).sum() >= bytes) {
@@ -174,7 +186,7 @@ final class TurnTaker {
         private final DeadLetterKeeper deadLetters;
         private final HeldTurns held;
         private final Predicate<QueuedMessage.Identity> stillRunning;
-        private final GroupCommit finishes;
+
         private final GroupCommit postponements;
         private final GroupCommit deaths;
         private final GroupCommit deathsWithNoRoom;
@@ -188,17 +200,19 @@ final class TurnTaker {
             this.deadLetters = deadLetters;
             this.held = held;
             this.stillRunning = stillRunning;
-            this.finishes = store.group(Script.named("order/finish-turn"));
+
             this.postponements = store.group(Script.named("order/postpone-turn"));
             this.deathsWithNoRoom = store.group(Script.named("order/await-room"));
-            this.deaths = queue.onDead() == QueueSettings.OnDead.SKIP
-                    ? finishes
-                    : store.group(Script.named("order/block-line"));
+            this.deaths = store.group(Script.named(
+                    queue.onDead() == QueueSettings.OnDead.SKIP ? "order/finish-turn" : "order/block-line"));
         }
 
-        /** Waits for Redis. A run that has timed out and goes on keeps its turn, so that nothing of its key runs beside it. */
-        void endAnswered() {
-            List<GroupCommit.Item> finished = new ArrayList<>();
+        /**
+         * Waits for Redis, and returns the finished turns by partition. A run that has timed out and goes on keeps its turn, so
+         * that nothing of its key runs beside it.
+         */
+        Map<Integer, List<Turn>> endAllButTheFinished() {
+            Map<Integer, List<Turn>> finished = new HashMap<>();
             Map<Turn, CompletableFuture<Reply>> writes = new LinkedHashMap<>();
             for (Turn turn : held.all()) {
                 Turn.End end = turn.end();
@@ -210,17 +224,18 @@ final class TurnTaker {
                 } else if (end instanceof Turn.Dead dead) {
                     writes.put(turn, keep(turn, dead.generation()));
                 } else {
-                    GroupCommit.Item finish = turn.item();
-                    finished.add(finish);
-                    writes.put(turn, finish.result());
+                    finished.computeIfAbsent(turn.partition, partition -> new ArrayList<>())
+                            .add(turn);
                 }
             }
-            finishes.submit(finished);
+
             writes.forEach((turn, write) -> {
                 if (write.handle((reply, redisIsAway) -> reply != null).join()) {
                     held.remove(turn);
+                    held.mayBeDueIn(turn.partition);
                 }
             });
+            return finished;
         }
 
         private CompletableFuture<Reply> postpone(Turn turn, Turn.Postponed later) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.springframework.util.Assert;
 import tools.jackson.databind.JsonNode;
 
 /** What {@code scripts/bench} runs: the order of the trials. */
@@ -23,9 +24,11 @@ public final class Bench {
             Usage: scripts/bench [options]
               --quick       only the main parts, shorter, and with backlogs of a hundredth
               --only PARTS  some of publish, latency, consume, order, teams, large, modes, backlog, database, sends,
-                            start; with commas
+                            adopted, start; with commas
+              --measure ONE one figure against its peer, in about three minutes: single, batch, large, p50, inbox,
+                            handled, one-key, start, sends, adopted-sends or adopted-listener
               --jar PATH    measures this jar, such as an earlier release's, in the place of target/waybill.jar
-              --beside JAR  this jar and the measured one take turns at the main trials of publish, latency and consume
+              --beside JAR  with --measure, this jar takes turns with the measured one
               --profile     records Waybill's main instance with JFR, to target/bench/waybill.jfr
             """;
 
@@ -40,6 +43,7 @@ public final class Bench {
         BACKLOG,
         DATABASE,
         SENDS,
+        ADOPTED,
         START
     }
 
@@ -68,6 +72,14 @@ public final class Bench {
                         : Stream.of(text.split(","))
                                 .map(part -> CommandLine.choice(Part.class, part))
                                 .collect(toSet()));
+        Measure measure =
+                options.get("--measure", "", name -> name.isEmpty() ? null : CommandLine.choice(Measure.class, name));
+        Assert.isTrue(
+                measure == null ? !options.has("--beside") : !options.has("--only") && !options.has("--quick"),
+                "--beside needs --measure, which does not go with --only or --quick");
+        List<String> profiling = options.has("--profile")
+                ? List.of("-XX:StartFlightRecording=settings=profile,filename=waybill.jfr")
+                : List.of();
         CommandLine.silenceLibraries();
         Path folder = Path.of("target/bench").toAbsolutePath();
         Scratch.remove(folder);
@@ -78,16 +90,13 @@ public final class Bench {
             System.exit(1);
         });
         try (Stage stage = new Stage(folder, options.get("--jar", "target/waybill.jar", Path::of))) {
-            if (options.has("--beside")) {
-                Comparison.run(stage, options.get("--beside", "", Path::of), parts, options.has("--quick") ? 1 : 4);
+            if (measure != null) {
+                measure.run(
+                        stage, options.get("--beside", "", path -> path.isEmpty() ? null : Path.of(path)), profiling);
                 return;
             }
             Bench bench = new Bench(stage, options.has("--quick"));
-            bench.run(
-                    parts,
-                    options.has("--profile")
-                            ? List.of("-XX:StartFlightRecording=settings=profile,filename=waybill.jfr")
-                            : List.of());
+            bench.run(parts, profiling);
             new Report(bench.figures).write(folder);
         }
     }
@@ -117,6 +126,15 @@ public final class Bench {
         if (parts.contains(Part.SENDS)) {
             try (Sends sends = new Sends(stage, figures)) {
                 steadyAndMeasure(sends::throughModulith, sends::throughWaybill);
+            }
+        }
+        if (parts.contains(Part.ADOPTED)) {
+            try (Adoption adoption = new Adoption(stage, figures)) {
+                steadyAndMeasure(
+                        () -> adoption.send(false),
+                        () -> adoption.send(true),
+                        () -> adoption.listen(false),
+                        () -> adoption.listen(true));
             }
         }
         if (parts.contains(Part.START)) {

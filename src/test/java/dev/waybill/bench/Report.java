@@ -42,6 +42,10 @@ final class Report {
     static final String BULKY_TEXTBOOK = "100 KiB, textbook, /s";
     static final String SENDS = "Sends in a transaction, Waybill, /s";
     static final String SENDS_MODULITH = "Sends in a transaction, Spring Modulith, /s";
+    static final String ADOPTED_SENDS = "An application's sends, adopted, /s";
+    static final String UNADOPTED_SENDS = "An application's sends, plain Spring, /s";
+    static final String ADOPTED_LISTENER = "An application's listener, adopted, /s";
+    static final String UNADOPTED_LISTENER = "An application's listener, plain Spring, /s";
     static final String START_TEXTBOOK = "Start-up to the first confirm, textbook, s";
     static final String START_JAR = "Start-up to the first confirm, Waybill's jar, s";
     static final String START_IMAGE = "Start-up to the first confirm, as in the image, s";
@@ -64,6 +68,8 @@ final class Report {
             new Ratio(VIEW_FULL, VIEW_FEW),
             new Ratio(LARGE_TABLE, SMALL_TABLE),
             new Ratio(SENDS, SENDS_MODULITH),
+            new Ratio(ADOPTED_SENDS, UNADOPTED_SENDS),
+            new Ratio(ADOPTED_LISTENER, UNADOPTED_LISTENER),
             new Ratio(START_JAR, START_TEXTBOOK),
             new Ratio(START_IMAGE, START_TEXTBOOK));
 

@@ -10,9 +10,12 @@ import dev.waybill.rig.ServiceProcess;
 import dev.waybill.servers.RabbitServer;
 import dev.waybill.servers.RedisServer;
 import dev.waybill.servers.Servers;
+import dev.waybill.servers.Unchecked;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -30,6 +33,7 @@ final class Stage implements AutoCloseable {
             Long.parseLong(broker.ctl("eval", "list_to_integer(os:getpid()).").strip());
     final Path folder;
     final Path jar;
+    private final Deque<AutoCloseable> owned = new ArrayDeque<>();
 
     Stage(Path folder, Path jar) {
         this.folder = folder;
@@ -84,6 +88,12 @@ final class Stage implements AutoCloseable {
                 folder.resolve("textbook.log"));
     }
 
+    /** Closes it with the stage. */
+    <T extends AutoCloseable> T own(T resource) {
+        owned.push(resource);
+        return resource;
+    }
+
     long pendingIn(String namespace) {
         return Long.parseLong(redis.call("ZCARD", namespace + ":{0}:pending").toString());
     }
@@ -131,6 +141,10 @@ final class Stage implements AutoCloseable {
 
     @Override
     public void close() {
+        owned.forEach(resource -> Unchecked.call(() -> {
+            resource.close();
+            return resource;
+        }));
         amqp.close();
         broker.close();
         redis.close();
