@@ -75,6 +75,13 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-web</artifactId>
       <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <!-- Its filter would look at every request. -->
+          <groupId>org.apache.tomcat.embed</groupId>
+          <artifactId>tomcat-embed-websocket</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -113,6 +120,13 @@
       <artifactId>springdoc-openapi-starter-webmvc-ui</artifactId>
       <version>3.2.0</version>
       <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <!-- Nothing here uses Bean Validation, whose 450 classes would load at each start. -->
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-validation</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -238,6 +252,7 @@
           <configLocation>.mvn/checkstyle.xml</configLocation>
           <sourceDirectories>
             <directory>src/main/java</directory>
+            <directory>examples/plain/src</directory>
             <directory>examples/shop/src</directory>
           </sourceDirectories>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>

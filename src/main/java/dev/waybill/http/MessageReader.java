@@ -16,7 +16,7 @@ import dev.waybill.message.Submission;
 import dev.waybill.operations.MendedReplays;
 import dev.waybill.outbox.Outbox;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.InputStream;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -76,15 +76,16 @@ final class MessageReader implements HandlerMethodArgumentResolver, WebMvcConfig
             MethodParameter parameter,
             @Nullable ModelAndViewContainer model,
             NativeWebRequest web,
-            @Nullable WebDataBinderFactory binders) {
+            @Nullable WebDataBinderFactory binders)
+            throws IOException {
         HttpServletRequest request = requireNonNull(web.getNativeRequest(HttpServletRequest.class));
         return one(
-                RequestBodies.open(request, MediaType.APPLICATION_JSON),
+                RequestBodies.open(request, MediaType.APPLICATION_JSON).readAllBytes(),
                 request.getHeader(PublishRouteDocs.IDEMPOTENCY_KEY));
     }
 
-    Submission one(InputStream body, @Nullable String idempotencyKey) {
-        return check(input.parse(body, 1, input::draft)
+    Submission one(byte[] body, @Nullable String idempotencyKey) {
+        return check(input.parse(body, input::draft)
                 .orElseThrow(() ->
                         Refusal.invalid("the request body is empty; send a message such as " + NewMessage.EXAMPLE))
                 .withKey(idempotencyKey));

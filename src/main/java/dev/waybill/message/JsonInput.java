@@ -16,9 +16,12 @@ public final class JsonInput {
     public static final int LONGEST_TEXT = 96 << 10;
 
     private final JsonParser parser;
+    private final byte @Nullable [] source;
 
-    JsonInput(JsonParser parser) {
+    /** The source is all that the parser reads, or null if that is a stream. */
+    JsonInput(JsonParser parser, byte @Nullable [] source) {
         this.parser = parser;
+        this.source = source;
     }
 
     public JsonParser parser() {
@@ -38,6 +41,20 @@ public final class JsonInput {
             }
             reader.accept(name);
         }
+    }
+
+    /** Reads an object or array that needs no change, and gives its bytes. For any other value it reads nothing. */
+    byte @Nullable [] compact(Limits limits) {
+        if (source == null || !parser.currentToken().isStructStart()) {
+            return null;
+        }
+        // There is no such offset in UTF-16.
+        int start = (int) parser.currentTokenLocation().getByteOffset();
+        byte[] value = start < 0 ? null : CompactJson.at(source, start, limits);
+        if (value != null) {
+            parser.skipChildren();
+        }
+        return value;
     }
 
     boolean isNull() {

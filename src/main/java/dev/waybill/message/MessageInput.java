@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -60,11 +61,21 @@ public final class MessageInput {
 
     /** Reads a stream that holds one JSON value, or nothing but white space. Errors count its lines from the one given. */
     public <T> Optional<T> parse(InputStream in, int firstLine, Function<JsonInput, T> reader) {
-        try (JsonParser parser = json.createParser(ObjectReadContext.empty(), in)) {
+        return parse(() -> json.createParser(ObjectReadContext.empty(), in), null, firstLine, reader);
+    }
+
+    /** The same for a whole text, from which a compact payload is taken as it is. */
+    public <T> Optional<T> parse(byte[] text, Function<JsonInput, T> reader) {
+        return parse(() -> json.createParser(ObjectReadContext.empty(), text), text, 1, reader);
+    }
+
+    private <T> Optional<T> parse(
+            Supplier<JsonParser> opener, byte @Nullable [] source, int firstLine, Function<JsonInput, T> reader) {
+        try (JsonParser parser = opener.get()) {
             if (parser.nextToken() == null) {
                 return Optional.empty();
             }
-            T value = reader.apply(new JsonInput(parser));
+            T value = reader.apply(new JsonInput(parser, source));
             if (parser.nextToken() != null) {
                 throw Refusal.invalid("more follows the JSON value; " + howToSendSeveral.get());
             }

@@ -20,8 +20,13 @@ final class PayloadValue {
         this.string = string;
     }
 
-    /** Copies the value token by token, which drops its white space and keeps its order and its digits. */
     static PayloadValue read(JsonInput in, JsonFactory factory, Limits limits) {
+        byte[] asSent = in.compact(limits);
+        return asSent != null ? new PayloadValue(asSent, null) : rewrite(in, factory, limits);
+    }
+
+    /** Copies the value token by token, which drops its white space and keeps its order and its digits. */
+    private static PayloadValue rewrite(JsonInput in, JsonFactory factory, Limits limits) {
         JsonParser parser = in.parser();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
         boolean isString = parser.hasToken(JsonToken.VALUE_STRING);

@@ -7,7 +7,9 @@ import io.lettuce.core.codec.Base16;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,6 +28,9 @@ public final class Script {
 
     /** A word in capitals and quotes that is no option of a command. */
     private static final Pattern COMMAND = Pattern.compile("'(?!AFTER|BEFORE|LIMIT|PX|WITHSCORES)[A-Z]+'");
+
+    /** Most files are in many scripts, and reading one from a jar in a jar is slow. */
+    private static final Map<String, String> FILES = new ConcurrentHashMap<>();
 
     private final byte[] source;
     private final String sha;
@@ -85,6 +90,10 @@ end
     }
 
     private static String read(String name) {
+        return FILES.computeIfAbsent(name, Script::load);
+    }
+
+    private static String load(String name) {
         try {
             return new ClassPathResource("lua/" + name + ".lua", Script.class.getClassLoader())
                     .getContentAsString(UTF_8);

@@ -67,6 +67,10 @@ final class Figures {
         warm = false;
     }
 
+    boolean isWarm() {
+        return warm;
+    }
+
     void note(String name, double value) {
         System.out.printf(Locale.ROOT, "%-8s %-52s %10s%n", warm ? "" : "warming", name, format(value));
         latest.put(name, value);

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.springframework.util.Assert;
@@ -75,18 +76,20 @@ enum Measure {
     }
 
     private Trials on(Stage stage, Figures figures, List<String> jvmOptions, boolean withPeer) {
+        if (this == ONE_KEY || this == START || this == SENDS) {
+            // It declares the queue that they share.
+            stage.waybill("waybill", List.of()).close();
+        }
         switch (this) {
             case ONE_KEY -> {
                 Ordering ordering = stage.own(new Ordering(stage, figures));
                 return new Trials(() -> ordering.onKeys(figure, 1), null);
             }
             case START -> {
-                stage.waybill("waybill", List.of()).close();
                 StartUp startUp = new StartUp(stage, figures);
                 return new Trials(startUp::jar, startUp::textbook);
             }
             case SENDS -> {
-                stage.waybill("waybill", List.of()).close();
                 Sends sends = stage.own(new Sends(stage, figures));
                 return new Trials(sends::throughWaybill, sends::throughModulith);
             }
@@ -112,12 +115,13 @@ enum Measure {
                 : null;
         var waybill = new Publishing.Contender(main, () -> stage.pendingIn("waybill"));
         var textbook = new Publishing.Contender(other, stage::pendingInTextbook);
-        int connections = this == SINGLE ? 64 : 8;
+        // Few while they warm up, or the compilers would get no share of the cores.
+        IntSupplier connections = () -> !figures.isWarm() ? 2 : this == SINGLE ? 64 : 8;
         int bytes = (this == LARGE ? 100 : 1) * Publishing.KIB;
         return switch (this) {
             case BATCH ->
                 new Trials(
-                        () -> publishing.throughput(figure, waybill, connections, 100, bytes),
+                        () -> publishing.throughput(figure, waybill, connections.getAsInt(), 100, bytes),
                         () -> publishing.javaClient(peer, bytes));
             case P50 ->
                 new Trials(() -> publishing.oneAtATime(figure, waybill), () -> publishing.oneAtATime(peer, textbook));
@@ -125,8 +129,8 @@ enum Measure {
             case HANDLED -> new Trials(() -> consuming.wholeWay(main), null);
             default ->
                 new Trials(
-                        () -> publishing.throughput(figure, waybill, connections, 1, bytes),
-                        () -> publishing.throughput(peer, textbook, connections, 1, bytes));
+                        () -> publishing.throughput(figure, waybill, connections.getAsInt(), 1, bytes),
+                        () -> publishing.throughput(peer, textbook, connections.getAsInt(), 1, bytes));
         };
     }
 

@@ -191,7 +191,8 @@ class AccessRules {
 
         @Override
         public FirewalledRequest getFirewalledRequest(HttpServletRequest request) {
-            return WITH_A_NAME.matcher(request.getRequestURI()).matches()
+            String path = request.getRequestURI();
+            return path.contains("/api/queues/") && WITH_A_NAME.matcher(path).matches()
                     ? forNames.getFirewalledRequest(request)
                     : super.getFirewalledRequest(request);
         }

@@ -160,6 +160,16 @@ final class ArrivalBudget {
         }
 
         @Override
+        public byte[] readAllBytes() {
+            ByteBuffer all = ByteBuffer.allocate(
+                    blocks.stream().mapToInt(ByteBuffer::remaining).sum());
+            while (!blocks.isEmpty()) {
+                all.put(blocks.remove());
+            }
+            return all.array();
+        }
+
+        @Override
         public void close() {
             budget.release(size);
             size = 0;
