@@ -2,7 +2,7 @@
 -- there is no room, none joins: a later one of its key would overtake it. After one that fails, none of its key does.
 -- Item:   id, stamp, digest, fingerprint, queue, line, ordering key, exchange, the id as it is shown, 1 if it is a copy,
 --         1 if it is a redelivery, attempts and generation as its headers have them, its size for the totals, message
--- Result: 'joined' | 'known' | 'full' | 'after_failure'
+-- Result: 'joined' | 'behind', which has joined and made no turn due | 'known' | 'full' | 'after_failure'
 
 -- include: redis/memory
 -- include: redis/tally
@@ -29,7 +29,7 @@ local function join(id, stamp, digest, fingerprint, queue, line, orderingKey, ex
 
   -- The entry comes last, since it is what makes the next try say 'known'.
   local place = redis.call('HGET', d.record, 'place')
-  enterLine(fingerprint, line, queue, d.isGap and place)
+  local isBehind = enterLine(fingerprint, line, queue, d.isGap and place)
   addEntry(fingerprint, queue, size, 'place', (d.isGap or generation == '0') and place or '', 'id', id, 'stamp', stamp, 'digest', digest, 'line', line,
     'orderingKey', orderingKey, 'exchange', exchange, 'shownId', shownId, 'record', d.record:sub(#prefix + 1),
     'isCopy', isCopy, 'redelivered', redelivered, 'attempts', attempts, 'generation', generation, 'message', message)
@@ -45,7 +45,7 @@ local function join(id, stamp, digest, fingerprint, queue, line, orderingKey, ex
     redis.call('ZREM', keys.correlations, asFinished(listEntry(d.record, line, place)))
     addToListing(d.record, line, place)
   end
-  return 'joined'
+  return isBehind and 'behind' or 'joined'
 end
 
 local unfinished = {} -- by line

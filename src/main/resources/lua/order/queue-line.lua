@@ -15,6 +15,7 @@ local function addEntry(fingerprint, queue, size, ...)
 end
 
 -- Puts it at the end of its line. One that fills a gap has a place, and goes before those with a later one.
+-- Says whether it is at the end, behind another.
 local function enterLine(fingerprint, line, queue, place)
   local list = keys.queueLine(line, queue)
   local function placeOf(other)
@@ -32,14 +33,14 @@ local function enterLine(fingerprint, line, queue, place)
           redis.call('ZADD', keys.turns(queue), nowText, fingerprint)
         end
         redis.call('LINSERT', list, 'BEFORE', other, fingerprint)
-        return
+        return false
       end
     end
   end
   if not last then
     redis.call('ZADD', keys.turns(queue), nowText, fingerprint)
   end
-  redis.call('RPUSH', list, fingerprint)
+  return redis.call('RPUSH', list, fingerprint) > 1
 end
 
 -- Only the instance that has taken a turn may end it.

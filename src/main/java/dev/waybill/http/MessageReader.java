@@ -16,7 +16,7 @@ import dev.waybill.message.Submission;
 import dev.waybill.operations.MendedReplays;
 import dev.waybill.outbox.Outbox;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -76,16 +76,15 @@ final class MessageReader implements HandlerMethodArgumentResolver, WebMvcConfig
             MethodParameter parameter,
             @Nullable ModelAndViewContainer model,
             NativeWebRequest web,
-            @Nullable WebDataBinderFactory binders)
-            throws IOException {
+            @Nullable WebDataBinderFactory binders) {
         HttpServletRequest request = requireNonNull(web.getNativeRequest(HttpServletRequest.class));
         return one(
-                RequestBodies.open(request, MediaType.APPLICATION_JSON).readAllBytes(),
+                RequestBodies.open(request, MediaType.APPLICATION_JSON),
                 request.getHeader(PublishRouteDocs.IDEMPOTENCY_KEY));
     }
 
-    Submission one(byte[] body, @Nullable String idempotencyKey) {
-        return check(input.parse(body, input::draft)
+    Submission one(InputStream body, @Nullable String idempotencyKey) {
+        return check(input.parse(body, 1, input::draft)
                 .orElseThrow(() ->
                         Refusal.invalid("the request body is empty; send a message such as " + NewMessage.EXAMPLE))
                 .withKey(idempotencyKey));

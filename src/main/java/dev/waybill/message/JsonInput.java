@@ -16,12 +16,12 @@ public final class JsonInput {
     public static final int LONGEST_TEXT = 96 << 10;
 
     private final JsonParser parser;
-    private final byte @Nullable [] source;
+    private final @Nullable CompactJson whole;
 
-    /** The source is all that the parser reads, or null if that is a stream. */
-    JsonInput(JsonParser parser, byte @Nullable [] source) {
+    /** The second argument has all that the parser reads, and is null for a long request. */
+    JsonInput(JsonParser parser, @Nullable CompactJson whole) {
         this.parser = parser;
-        this.source = source;
+        this.whole = whole;
     }
 
     public JsonParser parser() {
@@ -45,12 +45,12 @@ public final class JsonInput {
 
     /** Reads an object or array that needs no change, and gives its bytes. For any other value it reads nothing. */
     byte @Nullable [] compact(Limits limits) {
-        if (source == null || !parser.currentToken().isStructStart()) {
+        if (whole == null || !parser.currentToken().isStructStart()) {
             return null;
         }
         // There is no such offset in UTF-16.
         int start = (int) parser.currentTokenLocation().getByteOffset();
-        byte[] value = start < 0 ? null : CompactJson.at(source, start, limits);
+        byte[] value = start < 0 ? null : whole.at(start, limits);
         if (value != null) {
             parser.skipChildren();
         }

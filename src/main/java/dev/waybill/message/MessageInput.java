@@ -2,7 +2,11 @@ package dev.waybill.message;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StreamUtils;
 import org.springframework.util.StringUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -61,27 +66,36 @@ public final class MessageInput {
 
     /** Reads a stream that holds one JSON value, or nothing but white space. Errors count its lines from the one given. */
     public <T> Optional<T> parse(InputStream in, int firstLine, Function<JsonInput, T> reader) {
-        return parse(() -> json.createParser(ObjectReadContext.empty(), in), null, firstLine, reader);
+        // One that is longer is not held whole, since it would be in memory beside the messages that are made of it.
+        int longestWhole = 2 * (int) limits.payload().toBytes();
+        try {
+            byte[] start = in.readNBytes(longestWhole);
+            return start.length < longestWhole
+                    ? parse(json.createParser(ObjectReadContext.empty(), start), new CompactJson(start), reader)
+                    : parse(
+                            json.createParser(
+                                    ObjectReadContext.empty(),
+                                    new SequenceInputStream(
+                                            new ByteArrayInputStream(start), StreamUtils.nonClosing(in))),
+                            null,
+                            reader);
+        } catch (JacksonException e) {
+            throw JsonMistakes.refusal(e, firstLine);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
-    /** The same for a whole text, from which a compact payload is taken as it is. */
-    public <T> Optional<T> parse(byte[] text, Function<JsonInput, T> reader) {
-        return parse(() -> json.createParser(ObjectReadContext.empty(), text), text, 1, reader);
-    }
-
-    private <T> Optional<T> parse(
-            Supplier<JsonParser> opener, byte @Nullable [] source, int firstLine, Function<JsonInput, T> reader) {
-        try (JsonParser parser = opener.get()) {
+    private <T> Optional<T> parse(JsonParser parser, @Nullable CompactJson whole, Function<JsonInput, T> reader) {
+        try (parser) {
             if (parser.nextToken() == null) {
                 return Optional.empty();
             }
-            T value = reader.apply(new JsonInput(parser, source));
+            T value = reader.apply(new JsonInput(parser, whole));
             if (parser.nextToken() != null) {
                 throw Refusal.invalid("more follows the JSON value; " + howToSendSeveral.get());
             }
             return Optional.of(value);
-        } catch (JacksonException e) {
-            throw JsonMistakes.refusal(e, firstLine);
         }
     }
 

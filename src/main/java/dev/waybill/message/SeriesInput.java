@@ -2,6 +2,7 @@ package dev.waybill.message;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -28,7 +29,8 @@ public final class SeriesInput {
 
     /** The same, through a draft that the caller can ask {@link #possibleKeysOf} about if the message is refused. */
     public Submission read(MessageDraft draft, byte[] text, String defaultId, Map<String, String> trace) {
-        if (input.parse(text, in -> fillToTheEnd(draft, in)).isEmpty()) {
+        if (input.parse(new ByteArrayInputStream(text), 1, in -> fillToTheEnd(draft, in))
+                .isEmpty()) {
             throw Refusal.invalid("the message is empty");
         }
         draft.id = requireNonNullElse(draft.id, defaultId);

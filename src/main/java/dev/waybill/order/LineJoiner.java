@@ -67,7 +67,7 @@ final class LineJoiner implements Subscriptions.Receiver {
     private long movedAt = System.nanoTime();
     private long refusedSize;
 
-    /** The last argument is told each partition in which a message has joined. */
+    /** The last argument is told each partition in which a message has joined that may have its turn. */
     LineJoiner(QueueSettings queue, Store store, LineRoom room, DeliverySource.Stages stages, IntConsumer joinedIn) {
         this.queue = queue.name();
         this.mostDoublings = queue.declare() ? 0 : MOST_DOUBLINGS;
@@ -170,7 +170,6 @@ final class LineJoiner implements Subscriptions.Receiver {
         for (LineEntry entry : entries) {
             if (hasJoined(entry)) {
                 joined.add(entry.delivery().owner());
-                joinedIn.accept(entry.item().partition());
             }
         }
         Acknowledger.ackAll(group.stream()
@@ -194,7 +193,11 @@ final class LineJoiner implements Subscriptions.Receiver {
         } else if (result.equals("known")) {
             stages.repeats().increment();
         }
-        return result.equals("joined") || result.equals("known");
+        boolean mayBeDue = result.equals("joined") || result.equals("known");
+        if (mayBeDue) {
+            joinedIn.accept(entry.item().partition());
+        }
+        return mayBeDue || result.equals("behind");
     }
 
     /** Waits a little for a delivery that may join. */

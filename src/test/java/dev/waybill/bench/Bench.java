@@ -29,6 +29,7 @@ public final class Bench {
                             handled, one-key, start, sends, adopted-sends or adopted-listener
               --jar PATH    measures this jar, such as an earlier release's, in the place of target/waybill.jar
               --beside JAR  with --measure, this jar takes turns with the measured one
+              --warm-up N   with --measure, the seconds before it (default 100). On two cores, the compilers need 300
               --profile     records Waybill's main instance with JFR, to target/bench/waybill.jfr
             """;
 
@@ -75,8 +76,10 @@ public final class Bench {
         Measure measure =
                 options.get("--measure", "", name -> name.isEmpty() ? null : CommandLine.choice(Measure.class, name));
         Assert.isTrue(
-                measure == null ? !options.has("--beside") : !options.has("--only") && !options.has("--quick"),
-                "--beside needs --measure, which does not go with --only or --quick");
+                measure == null
+                        ? !options.has("--beside") && !options.has("--warm-up")
+                        : !options.has("--only") && !options.has("--quick"),
+                "--beside and --warm-up need --measure, which does not go with --only or --quick");
         List<String> profiling = options.has("--profile")
                 ? List.of("-XX:StartFlightRecording=settings=profile,filename=waybill.jfr")
                 : List.of();
@@ -92,7 +95,10 @@ public final class Bench {
         try (Stage stage = new Stage(folder, options.get("--jar", "target/waybill.jar", Path::of))) {
             if (measure != null) {
                 measure.run(
-                        stage, options.get("--beside", "", path -> path.isEmpty() ? null : Path.of(path)), profiling);
+                        stage,
+                        options.get("--beside", "", path -> path.isEmpty() ? null : Path.of(path)),
+                        options.get("--warm-up", "100", Integer::parseInt),
+                        profiling);
                 return;
             }
             Bench bench = new Bench(stage, options.has("--quick"));

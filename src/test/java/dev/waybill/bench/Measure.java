@@ -31,7 +31,6 @@ enum Measure {
     ADOPTED_SENDS(Report.ADOPTED_SENDS, Report.UNADOPTED_SENDS),
     ADOPTED_LISTENER(Report.ADOPTED_LISTENER, Report.UNADOPTED_LISTENER);
 
-    private static final int WARM_UP_SECONDS = 100;
     private static final int MEASURED_SECONDS = 60;
     private static final int LEAST_ROUNDS = 5;
 
@@ -47,7 +46,7 @@ enum Measure {
     }
 
     /** The other jar is null for none. Each build has servers of its own, and the peer shares those of the first. */
-    void run(Stage stage, Path otherJar, List<String> jvmOptions) throws IOException {
+    void run(Stage stage, Path otherJar, int warmUpSeconds, List<String> jvmOptions) throws IOException {
         Assert.isTrue(
                 otherJar == null || (this != ADOPTED_SENDS && this != ADOPTED_LISTENER),
                 "an adopted application has no jar to be run beside");
@@ -64,7 +63,7 @@ enum Measure {
                 turns.add(on(other, theirs, List.of(), false).waybill());
             }
             if (this != START) {
-                ours.warmUp(WARM_UP_SECONDS, turns.toArray(Runnable[]::new));
+                ours.warmUp(warmUpSeconds, turns.toArray(Runnable[]::new));
             }
             long end = System.nanoTime() + SECONDS.toNanos(MEASURED_SECONDS);
             for (int round = 0; round < LEAST_ROUNDS || System.nanoTime() - end < 0; round++) {

@@ -123,7 +123,7 @@ class JsonMistakesTest {
     }
 
     private void assertRefused(byte[] body, String cause) {
-        assertThatThrownBy(() -> reader.one(body, null))
+        assertThatThrownBy(() -> reader.one(new ByteArrayInputStream(body), null))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(cause)
                 .message()

@@ -77,7 +77,7 @@ class MessageReaderTest {
             try {
                 InputStream body = new ByteArrayInputStream(damaged);
                 List<BatchReader.Entry> entries = i % 3 == 0
-                        ? List.of(new BatchReader.Entry(reader.one(damaged, null), null, null))
+                        ? List.of(new BatchReader.Entry(reader.one(body, null), null, null))
                         : i % 3 == 1 ? batches.array(body) : batches.lines(body);
                 entries.stream()
                         .filter(entry -> entry.refusal() != null)
@@ -138,7 +138,7 @@ class MessageReaderTest {
     }
 
     private Submission one(String fields) {
-        return reader.one(("{\"routingKey\": \"k\", " + fields + "}").getBytes(UTF_8), null);
+        return reader.one(new ByteArrayInputStream(("{\"routingKey\": \"k\", " + fields + "}").getBytes(UTF_8)), null);
     }
 
     private static byte[] damage(String whole, Random random) {

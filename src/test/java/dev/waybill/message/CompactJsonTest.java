@@ -7,12 +7,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayInputStream;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.unit.DataSize;
@@ -57,13 +56,13 @@ class CompactJsonTest {
         for (int i = 0; i < 30_000; i++) {
             String payload = structure(0);
             String text = "{\"routingKey\":\"k\",\r\n \"payload\" : " + payload + ",\"type\":\"t\"}";
-            byte[] bytes = i % 50 == 0
-                    ? text.getBytes(UTF_16LE)
-                    : ((i % 5 == 0 ? raw("\ufeff") : "") + text).getBytes(ISO_8859_1);
+            Charset charset = i % 50 == 0 ? UTF_16LE : ISO_8859_1;
+            String saved = (i % 5 == 1 ? raw("\ufeff") : "") + text;
 
-            String anew = outcome(() -> input.parse(new ByteArrayInputStream(bytes), 1, input::draft));
-            assertThat(outcome(() -> input.parse(bytes, input::draft))).as(text).isEqualTo(anew);
-            kept += CompactJson.at(payload.getBytes(ISO_8859_1), 0, limits) == null ? 0 : 1;
+            // A long request is always written anew.
+            String anew = outcome((saved + " ".repeat(300)).getBytes(charset));
+            assertThat(outcome(saved.getBytes(charset))).as(text).isEqualTo(anew);
+            kept += kept(payload) == null ? 0 : 1;
             refused += anew.startsWith("refused") ? 1 : 0;
         }
         assertThat(kept).isBetween(5000, 25_000);
@@ -73,18 +72,20 @@ class CompactJsonTest {
     @Test
     void aPayloadAtEachLimitIsKept() {
         for (String payload : List.of("[[[[]]]]", "[\"" + "x".repeat(146) + "\"]")) {
-            assertThat(CompactJson.at((payload + ",").getBytes(UTF_8), 0, limits))
-                    .asString(UTF_8)
-                    .isEqualTo(payload);
-            assertThat(CompactJson.at(("[" + payload + "]").getBytes(UTF_8), 0, limits))
-                    .isNull();
+            assertThat(kept(payload + ",")).asString(UTF_8).isEqualTo(payload);
+            assertThat(kept("[" + payload + "]")).isNull();
         }
     }
 
-    private String outcome(Supplier<Optional<MessageDraft>> parse) {
+    private byte[] kept(String payload) {
+        return new CompactJson(payload.getBytes(ISO_8859_1)).at(0, limits);
+    }
+
+    private String outcome(byte[] request) {
         try {
-            return new String(
-                    input.check(parse.get().orElseThrow(), Map.of()).message().body(), ISO_8859_1);
+            MessageDraft draft = input.parse(new ByteArrayInputStream(request), 1, input::draft)
+                    .orElseThrow();
+            return new String(input.check(draft, Map.of()).message().body(), ISO_8859_1);
         } catch (Refusal refusal) {
             return "refused as " + refusal.reason();
         }

@@ -160,16 +160,6 @@ final class ArrivalBudget {
         }
 
         @Override
-        public byte[] readAllBytes() {
-            ByteBuffer all = ByteBuffer.allocate(
-                    blocks.stream().mapToInt(ByteBuffer::remaining).sum());
-            while (!blocks.isEmpty()) {
-                all.put(blocks.remove());
-            }
-            return all.array();
-        }
-
-        @Override
         public void close() {
             budget.release(size);
             size = 0;
