@@ -22,7 +22,10 @@ import java.util.stream.Stream;
 
 /**
  * A payload as text that can be edited and written back, so that only what was edited differs. Its compression, byte-order
- * mark, charset and line ends are kept. Where that cannot be, it is refused with the reason.
+ * mark, charset and line ends are kept. Where that cannot be, it is refused with the reason: for a body that is binary, is
+ * not in its charset, is larger than {@code limits.payload} once inflated, or has another compression than gzip or deflate;
+ * and for an edit that the charset cannot hold, or that adds or removes lines among mixed line ends. The charset is that of a
+ * byte-order mark, the properties or an XML declaration; with none it is UTF-8, or windows-1252 for bytes that are not that.
  */
 final class PayloadText {
 

@@ -12,7 +12,12 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Judges a history by comparing sets of ids. */
+/**
+ * Judges a history by comparing sets of ids. A run fails if an accepted message is lost, misses one of two queues, is changed
+ * or ends in the wrong place; if its waybill disagrees with the effects; if a handler ran twice with no fault to excuse it;
+ * or if a message is missed though no fault has lost any. {@link OrderCheck} judges the keys, and {@link Recovery} the time
+ * until work resumes.
+ */
 final class Checker {
     /** The longest that a success may be on its way to Redis when a fault strikes: Waybill's timeout, rounded up. */
     private static final long IN_FLIGHT_MILLIS = 3000;
