@@ -120,13 +120,6 @@
       <artifactId>springdoc-openapi-starter-webmvc-ui</artifactId>
       <version>3.2.0</version>
       <optional>true</optional>
-      <exclusions>
-        <exclusion>
-          <!-- Nothing here uses Bean Validation, whose 450 classes would load at each start. -->
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-validation</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -91,4 +91,3 @@ logging:
     "[dev.waybill.inbox.Subscriptions$SubscriptionConnector]": error
     com.rabbitmq.client.impl.ForgivingExceptionHandler: error
     io.lettuce.core: error
-    org.springframework.validation.beanvalidation: warn # it would say at each start that there is no validator

@@ -35,13 +35,9 @@ class OrderListener {
         long tag = message.getMessageProperties().getDeliveryTag();
         try {
             handle(json.readValue(message.getBody(), Order.class));
-        } catch (RuntimeException e) {
+        } catch (Exception e) {
             boolean requeue = id != null && mayRequeue(id);
-            log.warn(
-                    "Order {} has failed, requeue={}: {}",
-                    id,
-                    requeue,
-                    e.getClass().getName());
+            log.warn("Order {} has failed, requeue={}", id, requeue, e);
             channel.basicNack(tag, false, requeue);
             return;
         }

@@ -12,7 +12,7 @@ import org.springframework.stereotype.Component;
 @Component
 class Outbox {
 
-    record Entry(String id, String routingKey, String payload, int failures) {}
+    record Entry(String id, String routingKey, String payload, int resends) {}
 
     static final String PENDING = "outbox:pending";
     static final String PARKED = "outbox:parked";
@@ -36,8 +36,8 @@ class Outbox {
         redis.opsForZSet().add(PENDING, id, System.currentTimeMillis() + resendAfter.toMillis());
     }
 
-    void countFailure(String id) {
-        redis.opsForHash().increment(MESSAGE + id, "failures", 1);
+    void countResends(String id, int more) {
+        redis.opsForHash().increment(MESSAGE + id, "resends", more);
     }
 
     /** It is no longer resent, and keeps its body for a person to look at. */
@@ -47,8 +47,9 @@ class Outbox {
     }
 
     void remove(String id) {
-        redis.delete(MESSAGE + id);
         redis.opsForZSet().remove(PENDING, id);
+        redis.opsForZSet().remove(PARKED, id);
+        redis.delete(MESSAGE + id);
     }
 
     Set<String> due() {
@@ -57,8 +58,8 @@ class Outbox {
 
     Optional<Entry> find(String id) {
         Map<String, String> hash = redis.<String, String>opsForHash().entries(MESSAGE + id);
-        int failures = Integer.parseInt(hash.getOrDefault("failures", "0"));
+        int resends = Integer.parseInt(hash.getOrDefault("resends", "0"));
         return Optional.ofNullable(hash.get("payload"))
-                .map(payload -> new Entry(id, hash.get("key"), payload, failures));
+                .map(payload -> new Entry(id, hash.get("key"), payload, resends));
     }
 }

@@ -26,6 +26,7 @@ class Publisher implements RabbitTemplate.ConfirmCallback, RabbitTemplate.Return
         this.outbox = outbox;
         rabbit.setConfirmCallback(this);
         rabbit.setReturnsCallback(this);
+        rabbit.setUsePublisherConnection(true); // or a blocked send would also block the listener's acks
     }
 
     /** False if the broker is unavailable. The message is then still in the outbox. */
@@ -46,13 +47,8 @@ class Publisher implements RabbitTemplate.ConfirmCallback, RabbitTemplate.Return
     /** The broker acks an unroutable message too. Spring has put the return into the CorrelationData by then. */
     @Override
     public void confirm(CorrelationData correlation, boolean ack, String cause) {
-        if (correlation == null) {
-            return; // another part of the application has sent it
-        }
-        if (ack && correlation.getReturned() == null) {
+        if (ack && correlation != null && correlation.getReturned() == null) {
             outbox.remove(correlation.getId());
-        } else {
-            outbox.countFailure(correlation.getId());
         }
     }
 

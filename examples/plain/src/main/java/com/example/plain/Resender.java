@@ -28,13 +28,15 @@ class Resender {
             Outbox.Entry entry = outbox.find(id).orElse(null);
             if (entry == null) {
                 outbox.remove(id); // it has been confirmed meanwhile
-            } else if (entry.failures() >= maxAttempts) {
-                log.error("Parked {} after {} attempts", id, entry.failures());
+            } else if (entry.resends() + 1 >= maxAttempts) {
+                log.error("Parked {} after {} attempts", id, maxAttempts);
                 outbox.park(id);
             } else {
+                outbox.countResends(id, 1);
                 outbox.resendLater(id);
                 if (!publisher.send(entry)) {
-                    return; // the broker is unavailable, which costs no attempt
+                    outbox.countResends(id, -1); // the broker is unavailable, which costs no attempt
+                    return;
                 }
             }
         }

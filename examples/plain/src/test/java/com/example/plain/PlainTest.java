@@ -31,7 +31,7 @@ import org.springframework.test.web.servlet.assertj.MvcTestResult;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-@SpringBootTest(properties = {"resend.after=1s", "resend.max-attempts=4"})
+@SpringBootTest(properties = {"resend.after=1s", "resend.max-attempts=8"})
 @AutoConfigureMockMvc
 @Import(Servers.class)
 class PlainTest {
@@ -78,7 +78,7 @@ class PlainTest {
 
         assertThat(shown("pending")).contains(id);
         await().until(() -> shown("parked").contains(id) && !shown("pending").contains(id));
-        assertThat(outbox.find(id)).contains(new Outbox.Entry(id, "nobody.listens", "{\"a\":1}", 4));
+        assertThat(outbox.find(id)).contains(new Outbox.Entry(id, "nobody.listens", "{\"a\":1}", 7));
     }
 
     @Test
@@ -93,7 +93,7 @@ class PlainTest {
         await().until(() -> outbox.find(first).isEmpty());
 
         String second = post(name, "2");
-        await().until(() -> outbox.find(second).orElseThrow().failures() > 0);
+        await().until(() -> outbox.find(second).orElseThrow().resends() > 0);
 
         assertThat(next(name).getMessageProperties().getMessageId()).isEqualTo(first);
         assertThat(next(name).getMessageProperties().getMessageId()).isEqualTo(second);
