@@ -102,8 +102,12 @@ public final class Bench {
                 return;
             }
             Bench bench = new Bench(stage, options.has("--quick"));
-            bench.run(parts, profiling);
-            new Report(bench.figures).write(folder);
+            try {
+                bench.run(parts, profiling);
+            } finally {
+                // A part that fails must not take the figures of the earlier ones with it.
+                new Report(bench.figures).write(folder);
+            }
         }
     }
 

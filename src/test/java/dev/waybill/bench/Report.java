@@ -5,10 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 
-/** Writes the figures, their ratios and the chart. */
+/** Writes the figures and their ratios. */
 final class Report {
     static final String LIMIT = "Java client alone, /s";
     static final String BATCH = "Waybill, 100 a request, /s";
@@ -104,44 +102,6 @@ final class Report {
             }
         }
         Files.writeString(folder.resolve("results.md"), text);
-        Files.writeString(folder.resolve("chart.svg"), chart());
-        System.out.println(text + "\nThe tables, the chart and the logs are in " + folder);
-    }
-
-    /** Bars for the medians, and lines from the least to the most. */
-    private String chart() {
-        List<String> names = Stream.of(LIMIT, BATCH, SINGLE, TEXTBOOK, HTTP_API, PLAIN, INBOX, WHOLE_WAY)
-                .filter(figures.names()::contains)
-                .toList();
-        double scale = 430
-                / names.stream()
-                        .mapToDouble(name -> figures.spread(name).getMax())
-                        .max()
-                        .orElse(1);
-        StringBuilder svg = new StringBuilder("""
-                <svg xmlns="http://www.w3.org/2000/svg" width="720" height="%d" font-family="sans-serif" font-size="14">
-                <rect width="100%%" height="100%%" fill="#fff"/>
-                <text x="16" y="26" font-weight="bold">Messages of 1 KiB a second: confirmed (above) and handled (below)</text>
-                """.formatted(70 + 30 * names.size()));
-        int y = 14;
-        for (String name : names) {
-            y += name.equals(PLAIN) ? 46 : 30;
-            long most = 210 + Math.round(figures.spread(name).getMax() * scale);
-            svg.append("""
-                    <text x="200" y="%d" text-anchor="end">%s</text><rect x="210" y="%d" width="%d" height="20" fill="%s"/>
-                    <path d="M%d %dH%d" stroke="#111"/><text x="%d" y="%1$d">%s</text>
-                    """.formatted(
-                            y + 15,
-                            name.replace(", /s", ""),
-                            y,
-                            Math.round(figures.median(name) * scale),
-                            Set.of(BATCH, SINGLE, INBOX, WHOLE_WAY).contains(name) ? "#3d7fd9" : "#b9c0ca",
-                            210 + Math.round(figures.spread(name).getMin() * scale),
-                            y + 10,
-                            most,
-                            most + 8,
-                            Figures.format(figures.median(name))));
-        }
-        return svg + "</svg>\n";
+        System.out.println(text + "\nThe tables and the logs are in " + folder);
     }
 }

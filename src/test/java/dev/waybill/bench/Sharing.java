@@ -35,7 +35,13 @@ final class Sharing implements AutoCloseable {
                                 Stage.SHARED_SINK,
                                 "--waybill.queues[1].webhook.url=" + receiver.url(),
                                 "--waybill.queues[1].webhook.max-per-second=" + PER_SECOND),
-                        Stream.of("name=team", "token=team", "role=operator", "exchanges=waybill", "queues=paced")
+                        Stream.of(
+                                        "name=team",
+                                        "token=team",
+                                        "role=operator",
+                                        "exchanges=waybill",
+                                        "queues=paced",
+                                        "id-prefix=paced")
                                 .map(part -> "--waybill.security.tokens[0]." + part)
                                 .toList(),
                         Stream.of("name=all", "token=all", "role=operator")
