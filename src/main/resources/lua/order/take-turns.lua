@@ -2,16 +2,19 @@
 -- A taken turn is one that is due in the future, so those of an instance that died simply become due again.
 -- Arguments: queue, owner, for how long, most turns, most bytes (the last message may pass them)
 -- Item:      the fingerprint and owner of a turn to finish
--- Returns:   {{fingerprint, id, stamp, digest, line, is a copy, redelivered, attempts, generation, message}, ...}
+-- Returns:   {{fingerprint, id, stamp, digest, line, is a copy, redelivered, attempts, generation, message}, ...}, after
+--            the failure of each item that has failed
 
 -- include: redis/record
 -- include: inbox/delivery
 -- include: order/finishing
 
 local queue, owner, duration, count, bytesLeft = take(5)
-forEachItem(2, finishTurn)
+local rows = {}
+for _, result in ipairs(forEachItem(2, finishTurn)) do
+  rows[#rows + 1] = type(result) == 'table' and result or nil
+end
 local takenUntil = string.format('%d', now + duration)
-local taken = {}
 for _, fingerprint in ipairs(redis.call('ZRANGEBYSCORE', keys.turns(queue), '-inf', now, 'LIMIT', 0, count)) do
   if tonumber(bytesLeft) <= 0 then
     break
@@ -37,7 +40,7 @@ for _, fingerprint in ipairs(redis.call('ZRANGEBYSCORE', keys.turns(queue), '-in
     bytesLeft = bytesLeft - #fields[#fields]
     redis.call('ZADD', keys.turns(queue), takenUntil, fingerprint)
     redis.call('HSET', entry, 'owner', owner, 'redelivered', 1)
-    taken[#taken + 1] = { fingerprint, unpack(fields) }
+    rows[#rows + 1] = { fingerprint, unpack(fields) }
   end
 end
-return taken
+return rows

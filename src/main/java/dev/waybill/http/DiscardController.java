@@ -158,25 +158,16 @@ class DiscardController {
             String perSecond,
 
             @Schema(type = "boolean", defaultValue = "false") @Nullable
-            String dryRun) {
+            String dryRun)
+            implements Filters {
+        NewDiscard {
+            // An empty error is a part of every error, as from a variable that was not set.
+            error = StringUtils.hasText(error) ? error : null;
+        }
 
         BulkJobs.Wanted wanted() {
             ReplaySource chosen = TextValues.choice("source", source, ReplaySource.class);
-            // An empty error is a part of every error, as from a variable that was not set.
-            Selection selection = new FilterParameters(
-                            queue,
-                            routingKey,
-                            id,
-                            StringUtils.hasText(error) ? error : null,
-                            cause,
-                            since,
-                            until,
-                            type,
-                            exchange,
-                            header,
-                            code,
-                            afterReplay)
-                    .selection();
+            Selection selection = selection();
             if (!TextValues.isTrue("all", all) && selection.equals(Selection.ALL.within(selection.scope()))) {
                 throw Refusal.invalid("no filter is given; to discard every one, set \"all\": true");
             }

@@ -1,12 +1,10 @@
 package dev.waybill.http;
 
-import dev.waybill.http.access.Callers;
 import dev.waybill.message.Selection;
-import dev.waybill.message.TextValues;
 import io.swagger.v3.oas.annotations.Parameter;
 import org.jspecify.annotations.Nullable;
 
-/** The filters that lists and bulk replays share, as they are given. */
+/** The filters in a list's query. */
 record FilterParameters(
         @Nullable String queue,
         @Nullable String routingKey,
@@ -36,28 +34,11 @@ record FilterParameters(
         String code,
 
         @Parameter(description = "The id of the bulk replay after which it has failed again") @Nullable
-        String afterReplay) {
+        String afterReplay)
+        implements Filters {
 
     static Selection between(@Nullable String since, @Nullable String until) {
         return new FilterParameters(null, null, null, null, null, since, until, null, null, null, null, null)
                 .selection();
-    }
-
-    /** Always within the caller's limits, so every list and bulk action that takes filters keeps to them. */
-    Selection selection() {
-        return new Selection(
-                queue,
-                routingKey,
-                id,
-                error,
-                cause,
-                since == null ? null : TextValues.time("since", since),
-                until == null ? null : TextValues.time("until", until),
-                type,
-                exchange,
-                header,
-                code,
-                afterReplay,
-                Callers.scope());
     }
 }

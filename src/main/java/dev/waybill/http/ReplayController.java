@@ -140,26 +140,14 @@ class ReplayController {
             String perSecond,
 
             @Schema(type = "boolean", defaultValue = "false") @Nullable
-            String dryRun) {
+            String dryRun)
+            implements Filters {
 
         BulkJobs.Wanted wanted() {
             return new BulkJobs.Wanted(
                     BulkAction.REPLAY,
                     TextValues.choice("source", source, ReplaySource.class),
-                    new FilterParameters(
-                                    queue,
-                                    routingKey,
-                                    id,
-                                    error,
-                                    cause,
-                                    since,
-                                    until,
-                                    type,
-                                    exchange,
-                                    header,
-                                    code,
-                                    afterReplay)
-                            .selection(),
+                    selection(),
                     rate(perSecond),
                     target());
         }

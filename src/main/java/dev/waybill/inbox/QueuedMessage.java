@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,15 +130,21 @@ public record QueuedMessage(String queue, Message message, boolean isCopy, long 
     public static final class Republishing {
 
         /** Say how one trip through the broker went, and would be wrong on the next. */
-        private static final Pattern OF_ONE_TRIP = Pattern.compile(
-                "x-(first|last)-death-.*|x-(death|delivery-count|acquired-count)|spring_listener_return_correlation|"
-                        + Headers.PUBLISH);
+        private static final Set<String> OF_ONE_TRIP = Set.of(
+                "x-death",
+                "x-delivery-count",
+                "x-acquired-count",
+                "spring_listener_return_correlation",
+                Headers.PUBLISH);
 
         private Republishing() {}
 
         /** Whether the header belongs to the message, and not to its trip or to Waybill's routing of it. */
         public static boolean isOwnHeader(String name) {
-            return !OF_ONE_TRIP.matcher(name).matches() && !QueuedMessage.ROUTE_HEADERS.contains(name);
+            return !OF_ONE_TRIP.contains(name)
+                    && !name.startsWith("x-first-death-")
+                    && !name.startsWith("x-last-death-")
+                    && !QueuedMessage.ROUTE_HEADERS.contains(name);
         }
 
         /** Moves what the broker would act on a second time to {@code waybill-*} headers. */

@@ -47,6 +47,9 @@ final class LineJoiner implements Subscriptions.Receiver {
     /** Another owner's queue may have a delivery limit, so there the time doubles with each return of the first delivery. */
     private static final int MOST_DOUBLINGS = 8;
 
+    /** The results of {@code join.lua} after which Redis has the message. */
+    private static final Set<String> IN_LINE = Set.of("joined", "behind", "known");
+
     private static final String AT_LIMIT =
             "the messages that wait in Redis behind others of their ordering key have reached waybill.order.max-bytes";
     private static final String NO_MEMORY =
@@ -168,9 +171,14 @@ final class LineJoiner implements Subscriptions.Receiver {
         joins.submit(entries.stream().map(LineEntry::item).toList());
         Set<String> joined = new HashSet<>();
         for (LineEntry entry : entries) {
-            if (hasJoined(entry)) {
+            String result = entry.item()
+                    .result()
+                    .handle((reply, redisIsAway) -> reply == null ? "" : reply.text())
+                    .join();
+            if (IN_LINE.contains(result)) {
                 joined.add(entry.delivery().owner());
             }
+            actOn(result, entry);
         }
         Acknowledger.ackAll(group.stream()
                 .filter(delivery -> joined.contains(delivery.owner()))
@@ -182,22 +190,19 @@ final class LineJoiner implements Subscriptions.Receiver {
         return !joined.isEmpty() || entries.isEmpty();
     }
 
-    private boolean hasJoined(LineEntry entry) {
-        String result = entry.item()
-                .result()
-                .handle((reply, redisIsAway) -> reply == null ? "" : reply.text())
-                .join();
-        if (result.equals("full")) {
-            refusedSize = entry.size();
-            obstacle = NO_MEMORY;
-        } else if (result.equals("known")) {
-            stages.repeats().increment();
+    private void actOn(String result, LineEntry entry) {
+        switch (result) {
+            case "joined" -> joinedIn.accept(entry.item().partition());
+            case "known" -> {
+                stages.repeats().increment();
+                joinedIn.accept(entry.item().partition());
+            }
+            case "full" -> {
+                refusedSize = entry.size();
+                obstacle = NO_MEMORY;
+            }
+            default -> {}
         }
-        boolean mayBeDue = result.equals("joined") || result.equals("known");
-        if (mayBeDue) {
-            joinedIn.accept(entry.item().partition());
-        }
-        return mayBeDue || result.equals("behind");
     }
 
     /** Waits a little for a delivery that may join. */

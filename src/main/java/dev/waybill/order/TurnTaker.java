@@ -122,7 +122,7 @@ final class TurnTaker {
         return Math.min(most - held.unanswered(), GROUP);
     }
 
-    /** The same call records those that are finished. If it fails they stay held, and are written again. */
+    /** The same call records those that are finished. If it fails they stay held, and are written again. One that is damaged lapses. */
     private void takeFrom(int partition, List<Turn> finished) {
         taking.lock();
         try {
@@ -139,7 +139,7 @@ final class TurnTaker {
             String owner = Digest.random();
             List<Object> arguments = new ArrayList<>(List.of(queue.name(), owner, TURN_TIME.toMillis(), room, bytes));
             finished.forEach(turn -> arguments.addAll(turn.item().arguments()));
-            List<Reply> rows = store.ask(TAKE, partition, arguments.toArray()).list();
+            List<Reply> rows = store.askForRows(TAKE, partition, arguments.toArray());
             finished.forEach(held::remove);
             rows.forEach(row -> deliver(row, owner, partition));
             if (rows.size() == room

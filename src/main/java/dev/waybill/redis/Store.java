@@ -56,6 +56,13 @@ public final class Store {
         return Refusal.await(call(script, partition, arguments));
     }
 
+    /** Like {@link #ask}, for a script that goes on after a damaged record. That is reported, and its row left out. */
+    public List<Reply> askForRows(Script script, int partition, Object... arguments) {
+        return Refusal.await(run(script, partition, List.of(arguments), false)).list().stream()
+                .filter(row -> row.failure() == null)
+                .toList();
+    }
+
     /** Like {@link #ask}, and a reply that is not empty comes only when the replicas have it. */
     public Reply askReplicated(Script script, int partition, Object... arguments) {
         return Refusal.await(run(script, partition, List.of(arguments), true));

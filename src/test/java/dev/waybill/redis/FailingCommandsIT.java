@@ -141,6 +141,30 @@ class FailingCommandsIT {
         rig.amqp().tap("work").awaitExactly(List.of("a", "c"));
     }
 
+    @Test
+    void aDamagedLineIsReportedAndHoldsOnlyItsOwnKey() {
+        Receiver receiver = rig.receiver();
+        Service service = rig.start(Rig.work("ordered: true", receiver.setting()));
+        receiver.answer(call -> {
+            if (call.id().equals("damaged")) {
+                rig.keys().stream()
+                        .filter(key -> key.startsWith("q:"))
+                        .forEach(line -> redis.call("SET", rig.name() + ":{0}:" + line, "no list"));
+            }
+            return 204;
+        });
+        String keyed = "{\"id\": \"%s\", \"routingKey\": \"work.a\", \"orderingKey\": \"%s\", \"payload\": 1}";
+
+        service.publish(keyed.formatted("damaged", "a")).is(202);
+        eventually(
+                () -> assertThat(service.get("/api/overview").at("/findings")).contains("WRONGTYPE"));
+
+        service.publish(keyed.formatted("first", "b")).is(202);
+        service.publish(keyed.formatted("second", "b")).is(202);
+        service.awaitDelivery("second", "handled");
+        assertThat(receiver.calls()).extracting(Receiver.Call::id).containsExactly("damaged", "first", "second");
+    }
+
     private static Set<String> commandsOfTheScripts() throws IOException {
         Pattern call = Pattern.compile("'(?!AFTER|BEFORE|LIMIT|PX|WITHSCORES)([A-Z]+)'");
         try (Stream<Path> files = Files.walk(Path.of("src/main/resources/lua"))) {
