@@ -45,19 +45,19 @@ enum Measure {
         this.peer = peer;
     }
 
-    /** The other jar is null for none. Each build has servers of its own, and the peer shares those of the first. */
+    /** The other jar is null for none. With one, each has its own servers: a build that shared the peer's would seem slower. */
     void run(Stage stage, Path otherJar, int warmUpSeconds, List<String> jvmOptions) throws IOException {
         Assert.isTrue(
                 otherJar == null || (this != ADOPTED_SENDS && this != ADOPTED_LISTENER),
                 "an adopted application has no jar to be run beside");
         Figures ours = new Figures(1);
         Figures theirs = new Figures(1);
-        try (Stage other =
-                otherJar == null ? null : new Stage(Files.createDirectories(stage.folder.resolve("other")), otherJar)) {
-            Trials own = on(stage, ours, jvmOptions, true);
+        try (Stage other = otherJar == null ? null : stageFor("other", stage, otherJar);
+                Stage peers = otherJar == null || peer == null ? null : stageFor("peer", stage, stage.jar)) {
+            Trials own = on(stage, ours, jvmOptions, peers == null);
             List<Runnable> turns = new ArrayList<>(List.of(own.waybill()));
             if (peer != null) {
-                turns.add(own.peer());
+                turns.add((peers == null ? own : on(peers, ours, List.of(), true)).peer());
             }
             if (other != null) {
                 turns.add(on(other, theirs, List.of(), false).waybill());
@@ -72,6 +72,10 @@ enum Measure {
             }
         }
         report(ours, theirs, stage.folder);
+    }
+
+    private static Stage stageFor(String name, Stage first, Path jar) throws IOException {
+        return new Stage(Files.createDirectories(first.folder.resolve(name)), jar);
     }
 
     private Trials on(Stage stage, Figures figures, List<String> jvmOptions, boolean withPeer) {
